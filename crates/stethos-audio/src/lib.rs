@@ -1,0 +1,1 @@
+//! Read, write, resample and mix machine recordings, and read their on/off logs.

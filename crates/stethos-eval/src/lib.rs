@@ -1,0 +1,1 @@
+//! AUC, pAUC and the official scores of the DCASE anomalous-sound task.

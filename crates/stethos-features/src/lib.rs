@@ -1,0 +1,1 @@
+//! STFT and log-mel spectrograms, for whole clips and for streams.

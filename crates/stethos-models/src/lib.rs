@@ -1,0 +1,1 @@
+//! Networks for anomalous-sound detection.

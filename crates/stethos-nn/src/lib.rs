@@ -1,0 +1,1 @@
+//! Fused, vectorised and repeatable neural-network layers for candle.

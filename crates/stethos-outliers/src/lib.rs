@@ -1,0 +1,1 @@
+//! Outlier scores, score fusion and thresholds that need healthy data alone.

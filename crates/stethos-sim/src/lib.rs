@@ -1,0 +1,1 @@
+//! Seeded simulated machines, faults and factory noise.
