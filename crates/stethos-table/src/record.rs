@@ -1,0 +1,57 @@
+//! Splits text into rows of cells.
+
+/// A row that is not blank, without its trailing empty cells.
+#[derive(Debug)]
+pub(crate) struct Record {
+    pub(crate) line: usize,
+    pub(crate) cells: Vec<String>,
+}
+
+impl Record {
+    /// The indices of the cells that spell the column `name`.
+    pub(crate) fn positions(&self, name: &str) -> impl Iterator<Item = usize> {
+        (0..self.cells.len()).filter(move |&index| self.cells[index].eq_ignore_ascii_case(name))
+    }
+
+    pub(crate) fn names_all(&self, columns: &[&str]) -> bool {
+        columns
+            .iter()
+            .all(|name| self.positions(name).next().is_some())
+    }
+}
+
+/// The records of `text`, whose lines must end in LF.
+pub(crate) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record> {
+    csv::ReaderBuilder::new()
+        .delimiter(delimiter)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes())
+        .into_records()
+        // Cannot fail: the input is UTF-8 in memory and rows may have any width.
+        .map_while(Result::ok)
+        .filter_map(|record| {
+            let width = (0..record.len()).rfind(|&index| !record[index].trim().is_empty())? + 1;
+            let cells = record.iter().take(width).map(clean_cell).collect();
+            // The reported position lies before any empty lines that were skipped.
+            let position = record.position()?;
+            let rest = text.as_bytes().get(position.byte() as usize..)?;
+            let skipped = rest.iter().take_while(|&&byte| byte == b'\n').count();
+            Some(Record {
+                line: position.line() as usize + skipped,
+                cells,
+            })
+        })
+}
+
+fn clean_cell(cell: &str) -> String {
+    let trimmed = cell.trim();
+    // The parser leaves the quotes of a cell that has a space before them.
+    let unquoted = trimmed
+        .strip_prefix('"')
+        .and_then(|rest| rest.strip_suffix('"'));
+    unquoted
+        .filter(|_| cell.starts_with(' '))
+        .unwrap_or(trimmed)
+        .to_owned()
+}
