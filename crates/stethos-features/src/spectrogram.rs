@@ -1,0 +1,100 @@
+use std::ops::Range;
+use std::slice::ChunksExact;
+
+use crate::{Error, Result};
+
+/// Finite levels in dB, as frames × bands in row-major order.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Spectrogram {
+    values: Vec<f32>,
+    bands: usize,
+}
+
+impl Spectrogram {
+    /// Takes `values`, which must be finite and make whole frames of `bands` values each.
+    pub fn new(values: Vec<f32>, bands: usize) -> Result<Self> {
+        if bands == 0 || !values.len().is_multiple_of(bands) {
+            return Err(Error::WrongShape {
+                values: values.len(),
+                bands,
+            });
+        }
+        match values.iter().position(|value| !value.is_finite()) {
+            Some(index) => Err(Error::NonFiniteValue {
+                frame: index / bands,
+                band: index % bands,
+            }),
+            None => Ok(Self::from_valid(values, bands)),
+        }
+    }
+
+    pub(crate) fn from_valid(values: Vec<f32>, bands: usize) -> Self {
+        Self { values, bands }
+    }
+
+    /// The number of frames.
+    pub fn frames(&self) -> usize {
+        self.values.len() / self.bands
+    }
+
+    /// The number of values in a frame.
+    pub fn bands(&self) -> usize {
+        self.bands
+    }
+
+    /// All values, frame after frame.
+    pub fn values(&self) -> &[f32] {
+        &self.values
+    }
+
+    /// Gives up the values, frame after frame.
+    pub fn into_values(self) -> Vec<f32> {
+        self.values
+    }
+
+    /// The frames in order.
+    pub fn iter_frames(&self) -> ChunksExact<'_, f32> {
+        self.values.chunks_exact(self.bands)
+    }
+
+    /// The bands of one frame, from low to high.
+    ///
+    /// # Panics
+    /// If `index` is out of bounds, as indexing a slice does.
+    pub fn frame(&self, index: usize) -> &[f32] {
+        self.window(index..index + 1)
+    }
+
+    /// Consecutive frames as one flat view.
+    ///
+    /// # Panics
+    /// If `frames` is out of bounds, as indexing a slice does.
+    pub fn window(&self, frames: Range<usize>) -> &[f32] {
+        &self.values[frames.start * self.bands..frames.end * self.bands]
+    }
+
+    /// A copy of consecutive frames.
+    ///
+    /// # Panics
+    /// If `frames` is out of bounds, as indexing a slice does.
+    pub fn slice(&self, frames: Range<usize>) -> Self {
+        Self::from_valid(self.window(frames).to_vec(), self.bands)
+    }
+
+    /// Checks the number of bands, and names a transposed array as such.
+    pub fn check_bands(&self, expected: usize) -> Result<()> {
+        if self.bands == expected {
+            Ok(())
+        } else if self.frames() == expected {
+            Err(Error::Transposed {
+                rows: expected,
+                columns: self.bands,
+            })
+        } else {
+            Err(Error::WrongBandCount {
+                found: self.bands,
+                expected,
+            })
+        }
+    }
+}
