@@ -1,1 +1,26 @@
-//! Read, write, resample and mix machine recordings, and read their on/off logs.
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod activity;
+mod audio;
+mod decode;
+mod error;
+mod limits;
+mod mix;
+mod mono;
+mod reader;
+mod resampler;
+mod warning;
+mod wav_writer;
+
+pub use activity::{Activity, ActivityLog};
+pub use audio::Audio;
+pub use decode::is_audio_file;
+pub use error::{Error, Origin, Result};
+pub use limits::{MAX_AMPLITUDE, MAX_CHANNELS, MAX_SAMPLES_IN_MEMORY, SAMPLE_RATES};
+pub use mix::{NoiseBank, mean_power};
+pub use mono::Channel;
+pub use reader::Reader;
+pub use resampler::Resampler;
+pub use warning::Warning;
+pub use wav_writer::{WavEncoding, WavWriter, write_wav, write_wav_16};

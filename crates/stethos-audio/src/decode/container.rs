@@ -1,0 +1,113 @@
+//! The packets of a file's audio track.
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Seek};
+use std::path::Path;
+
+use symphonia::core::codecs::audio::AudioCodecParameters;
+use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
+use symphonia::core::errors::Error as SymphoniaError;
+use symphonia::core::formats::probe::Hint;
+use symphonia::core::formats::{FormatReader, Track, TrackType};
+use symphonia::core::io::MediaSourceStream;
+use symphonia::core::packet::Packet;
+
+use super::guard::guarded;
+use super::signature::{Family, SIGNATURE_BYTES, identify};
+use super::wav::WavData;
+use crate::{Error, Result, Warning};
+
+pub(super) struct Container {
+    pub(super) codec: AudioCodecParameters,
+    /// The length in samples per channel, according to the header.
+    pub(super) declared_frames: Option<u64>,
+    /// Whether `declared_frames` is only a guess from the bit rate.
+    pub(super) length_is_estimate: bool,
+    /// Whether the file has ended in the middle of its audio.
+    pub(super) ended_early: bool,
+    packets: Packets,
+}
+
+enum Packets {
+    Wav(WavData),
+    Symphonia {
+        reader: Box<dyn FormatReader>,
+        track_id: u32,
+    },
+}
+
+impl Container {
+    pub(super) fn open(path: &Path, warnings: &mut Vec<Warning>) -> Result<Self> {
+        let (file, signature) =
+            open_with_signature(path).map_err(|cause| Error::io(path, cause))?;
+        match identify(path, &signature)? {
+            Family::Wav => {
+                let (data, codec) = WavData::open(path, file, warnings)?;
+                Ok(Self {
+                    codec,
+                    declared_frames: Some(data.frames_left()),
+                    length_is_estimate: false,
+                    ended_early: false,
+                    packets: Packets::Wav(data),
+                })
+            }
+            Family::Other => Self::probe(path, file),
+        }
+    }
+
+    fn probe(path: &Path, file: File) -> Result<Self> {
+        let stream = MediaSourceStream::new(Box::new(file), Default::default());
+        let probe = symphonia::default::get_probe();
+        let reader = guarded(path, || {
+            probe.probe(&Hint::new(), stream, Default::default(), Default::default())
+        })?;
+        let (track, codec) = reader
+            .default_track(TrackType::Audio)
+            .and_then(|track| Some((track, track.codec_params.as_ref()?.audio()?.clone())))
+            .ok_or_else(|| Error::unsupported(path, "no audio track with a known codec"))?;
+        let Track {
+            id: track_id,
+            num_frames,
+            delay,
+            ..
+        } = *track;
+        Ok(Self {
+            declared_frames: num_frames,
+            // Only an MP3's LAME header gives the delay, and with it an exact length.
+            length_is_estimate: codec.codec == CODEC_ID_MP3 && delay.is_none(),
+            ended_early: false,
+            codec,
+            packets: Packets::Symphonia { reader, track_id },
+        })
+    }
+
+    pub(super) fn next_packet(&mut self, path: &Path) -> Result<Option<Packet>> {
+        match &mut self.packets {
+            Packets::Wav(data) => data.next_packet().map_err(|cause| Error::io(path, cause)),
+            Packets::Symphonia { reader, track_id } => guarded(path, || {
+                loop {
+                    match reader.next_packet() {
+                        Ok(Some(packet)) if packet.track_id != *track_id => {}
+                        Err(SymphoniaError::IoError(cause))
+                            if cause.kind() == ErrorKind::UnexpectedEof =>
+                        {
+                            self.ended_early = true;
+                            return Ok(None);
+                        }
+                        other => return other,
+                    }
+                }
+            }),
+        }
+    }
+}
+
+fn open_with_signature(path: &Path) -> std::io::Result<(File, Vec<u8>)> {
+    let mut file = File::open(path)?;
+    let mut signature = Vec::new();
+    file.by_ref()
+        .take(SIGNATURE_BYTES)
+        .read_to_end(&mut signature)?;
+    file.rewind()?;
+    Ok((file, signature))
+}

@@ -1,0 +1,178 @@
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use symphonia::core::codecs::audio::well_known::CODEC_ID_FLAC;
+use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
+use symphonia::core::packet::Packet;
+
+use super::container::Container;
+use super::guard::guarded;
+use crate::limits::{check_channels, check_rate, check_samples};
+use crate::{Error, Origin, Result, Warning};
+
+/// Decodes a file block by block, and checks that no audio goes missing on the way.
+pub(crate) struct Decoder {
+    path: PathBuf,
+    container: Container,
+    codec: Box<dyn AudioDecoder>,
+    rate: u32,
+    channels: usize,
+    /// The latest block, as one vector for each channel.
+    block: Vec<Vec<f32>>,
+    block_is_unread: bool,
+    decoded_frames: u64,
+    warnings: Vec<Warning>,
+}
+
+impl Decoder {
+    pub(crate) fn open(path: &Path) -> Result<Self> {
+        let mut warnings = Vec::new();
+        let container = Container::open(path, &mut warnings)?;
+        if let Some(channels) = &container.codec.channels {
+            // The codec sizes its buffers by this count.
+            check_channels(&path.into(), channels.count())?;
+        }
+        // FLAC's MD5 stays off: frame checksums, numbers and the total length find damage at less cost.
+        let options = AudioDecoderOptions::default().verify(false);
+        let codec = guarded(path, || {
+            symphonia::default::get_codecs().make_audio_decoder(&container.codec, &options)
+        })?;
+        let mut decoder = Self {
+            path: path.to_owned(),
+            container,
+            codec,
+            rate: 0,
+            channels: 0,
+            block: Vec::new(),
+            block_is_unread: false,
+            decoded_frames: 0,
+            warnings,
+        };
+        // Some containers state the rate and channels wrongly or not at all, so the first block decides.
+        decoder.block_is_unread = decoder.decode_block()?;
+        Ok(decoder)
+    }
+
+    pub(crate) fn rate(&self) -> u32 {
+        self.rate
+    }
+
+    pub(crate) fn channels(&self) -> usize {
+        self.channels
+    }
+
+    pub(crate) fn seconds_hint(&self) -> Option<f64> {
+        self.container
+            .declared_frames
+            .map(|frames| self.seconds(frames))
+    }
+
+    pub(crate) fn warnings(&self) -> &[Warning] {
+        &self.warnings
+    }
+
+    /// The next samples of each channel. Must not be called again after `None` or an error.
+    pub(crate) fn next_block(&mut self) -> Result<Option<&[Vec<f32>]>> {
+        let found = std::mem::take(&mut self.block_is_unread) || self.decode_block()?;
+        Ok(found.then_some(&self.block))
+    }
+
+    /// Fills `block` and returns `true`, or checks the end of the file and returns `false`.
+    fn decode_block(&mut self) -> Result<bool> {
+        while let Some(packet) = self.container.next_packet(&self.path)? {
+            self.check_continuity(&packet)?;
+            let rate = guarded(&self.path, || {
+                let decoded = self.codec.decode(&packet)?;
+                decoded.copy_to_vecs_planar(&mut self.block);
+                Ok(decoded.spec().rate())
+            })?;
+            if self.block.first().is_some_and(|plane| !plane.is_empty()) {
+                self.accept_block(rate)?;
+                return Ok(true);
+            }
+        }
+        self.check_end()?;
+        Ok(false)
+    }
+
+    fn accept_block(&mut self, rate: u32) -> Result<()> {
+        let origin = Origin::from(self.path.as_path());
+        if self.decoded_frames == 0 {
+            check_rate(&origin, rate)?;
+            check_channels(&origin, self.block.len())?;
+            (self.rate, self.channels) = (rate, self.block.len());
+        } else if (rate, self.block.len()) != (self.rate, self.channels) {
+            return Err(Error::unsupported(
+                &self.path,
+                "the rate or channels change within the file",
+            ));
+        }
+        self.block
+            .iter()
+            .try_for_each(|plane| check_samples(&origin, plane, self.decoded_frames, rate))?;
+        self.decoded_frames += self.block[0].len() as u64;
+        Ok(())
+    }
+
+    /// symphonia drops a FLAC frame with a wrong checksum and carries on.
+    fn check_continuity(&self, packet: &Packet) -> Result<()> {
+        if self.is_flac() && u64::try_from(packet.pts.get()) != Ok(self.decoded_frames) {
+            let seconds = self.seconds(self.decoded_frames);
+            return Err(Error::damaged(
+                &self.path,
+                format!("the audio at {seconds:.3} s is corrupt or missing"),
+            ));
+        }
+        Ok(())
+    }
+
+    fn check_end(&mut self) -> Result<()> {
+        let Container {
+            declared_frames,
+            length_is_estimate,
+            ended_early,
+            ..
+        } = self.container;
+        let found = self.decoded_frames;
+        match declared_frames.filter(|_| !length_is_estimate) {
+            Some(declared) if self.is_flac() && found != declared => {
+                let reason =
+                    format!("{found} samples could be read, but its header declares {declared}");
+                return Err(Error::damaged(&self.path, reason));
+            }
+            _ if found == 0 => {
+                return Err(Error::Empty {
+                    origin: self.path.as_path().into(),
+                });
+            }
+            None if self.is_flac() => self.warnings.push(Warning::UnknownLength),
+            declared
+                if declared.map_or(ended_early, |declared| ended_early || found < declared) =>
+            {
+                self.warnings.push(Warning::Truncated {
+                    seconds: self.seconds(found),
+                });
+            }
+            _ => {}
+        }
+        Ok(())
+    }
+
+    fn is_flac(&self) -> bool {
+        self.container.codec.codec == CODEC_ID_FLAC
+    }
+
+    fn seconds(&self, frames: u64) -> f64 {
+        // The rate is 0 until the first block is decoded.
+        frames as f64 / f64::from(self.rate.max(1))
+    }
+}
+
+impl fmt::Debug for Decoder {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter
+            .debug_struct("Decoder")
+            .field("path", &self.path)
+            .finish_non_exhaustive()
+    }
+}
