@@ -1,1 +1,25 @@
-//! Fused, vectorised and repeatable neural-network layers for candle.
+#![doc = include_str!("../README.md")]
+
+mod architecture;
+mod builder;
+mod error;
+mod infer;
+mod kernel;
+mod layer;
+mod network;
+mod ops;
+mod plain;
+mod plan;
+mod pool;
+mod train;
+
+pub use architecture::Architecture;
+pub use builder::{Builder, Padding};
+pub use error::Error;
+pub use infer::Frozen;
+pub use network::Network;
+pub use plain::Statistics;
+pub use train::{Example, Loss, Progress, Recipe, Trainer};
+
+/// The result of this crate's fallible calls.
+pub type Result<T> = std::result::Result<T, Error>;
