@@ -32,10 +32,7 @@ pub fn calibrated_threshold(held_out: &[f64], rate: FalseAlarmRate) -> Result<Ca
     if gaps_allowed == 0 && scores.variance > 0.0 {
         threshold += tail_margin(&scores, gaps * rate.get());
     }
-    Ok(Calibration {
-        threshold: finite("threshold", threshold)?,
-        promised_rate: gaps_above as f64 / gaps,
-    })
+    Ok(Calibration { threshold: finite("threshold", threshold)?, promised_rate: gaps_above as f64 / gaps })
 }
 
 /// The distance beyond the largest score that only `share` of the scores above it reach.

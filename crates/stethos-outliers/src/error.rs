@@ -64,11 +64,7 @@ pub(crate) fn in_range(
     if found.is_finite() && holds(found) {
         return Ok(found);
     }
-    Err(Error::OutOfRange {
-        what,
-        expected,
-        found,
-    })
+    Err(Error::OutOfRange { what, expected, found })
 }
 
 pub(crate) fn finite(what: &'static str, found: f64) -> Result<f64> {
@@ -98,9 +94,5 @@ pub(crate) fn check_length(what: &'static str, found: usize, expected: usize) ->
     if found == expected {
         return Ok(());
     }
-    Err(Error::Length {
-        what,
-        expected,
-        found,
-    })
+    Err(Error::Length { what, expected, found })
 }

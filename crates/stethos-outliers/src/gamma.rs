@@ -25,11 +25,7 @@ pub fn gamma_threshold(scores: &[f64], rate: FalseAlarmRate) -> Result<f64> {
         return Ok(scores.quantile(1.0 - rate.get()));
     }
     let (least, deviation) = (scores.sorted[0], scores.variance.sqrt());
-    let rises: Vec<f64> = scores
-        .sorted
-        .iter()
-        .map(|score| (score - least) / deviation)
-        .collect();
+    let rises: Vec<f64> = scores.sorted.iter().map(|score| (score - least) / deviation).collect();
     let fit = Fit::best(&rises);
     let rise = fit.scale * upper_quantile(fit.shape, rate.get()) - 10f64.powf(fit.log_gap);
     finite("threshold", least + deviation * rise)
@@ -67,18 +63,10 @@ impl Fit {
         let mean_log = mean_of(rises, |rise| (rise + gap).ln());
         let log_ratio = mean.ln() - mean_log;
         // ln a − ψ(a) lies between 1/(2a) and 1/a, which brackets the shape.
-        let shape = bisect(0.5 / log_ratio, 1.0 / log_ratio, |a| {
-            a.ln() - digamma(a) > log_ratio
-        });
+        let shape = bisect(0.5 / log_ratio, 1.0 / log_ratio, |a| a.ln() - digamma(a) > log_ratio);
         let scale = mean / shape;
-        let mean_log_likelihood =
-            (shape - 1.0) * mean_log - shape - ln_gamma(shape) - shape * scale.ln();
-        Self {
-            log_gap,
-            shape,
-            scale,
-            mean_log_likelihood,
-        }
+        let mean_log_likelihood = (shape - 1.0) * mean_log - shape - ln_gamma(shape) - shape * scale.ln();
+        Self { log_gap, shape, scale, mean_log_likelihood }
     }
 }
 
@@ -87,9 +75,7 @@ impl Fit {
 fn upper_quantile(shape: f64, tail: f64) -> f64 {
     // Chernoff's bound: P(X > x) ≤ 2^shape · e^(−x/2).
     let beyond = 2.0 * (shape - tail.ln());
-    bisect(0.0, beyond, |x| {
-        checked_gamma_ur(shape, x).is_ok_and(|above| above > tail)
-    })
+    bisect(0.0, beyond, |x| checked_gamma_ur(shape, x).is_ok_and(|above| above > tail))
 }
 
 /// The point between `low` and `high` at which `is_too_low` turns false.
@@ -113,11 +99,7 @@ mod tests {
 
     #[test]
     fn quantiles_match_scipy() {
-        for (shape, expected) in [
-            (0.5, 1.352771727),
-            (2.0, 3.889720170),
-            (100.0, 113.010523860),
-        ] {
+        for (shape, expected) in [(0.5, 1.352771727), (2.0, 3.889720170), (100.0, 113.010523860)] {
             assert_relative_eq!(upper_quantile(shape, 0.1), expected, max_relative = 1e-9);
         }
     }

@@ -1,9 +1,7 @@
 use ndarray::{Array1, Array2, aview1};
 
 use crate::error::{Result, check_length, check_values, positive};
-use crate::matrix::{
-    Spread, VARIANCE_FLOOR, add_to_diagonal, checked_rows, sum_of_squares, whitener,
-};
+use crate::matrix::{Spread, VARIANCE_FLOOR, add_to_diagonal, checked_rows, sum_of_squares, whitener};
 
 /// One Gaussian with a Ledoit-Wolf covariance, which needs no tuning and works with fewer rows than columns.
 ///
@@ -25,11 +23,7 @@ impl Gaussian {
 
         // ZZᵀ and ZᵀZ have the same non-zero eigenvalues, so the smaller one serves.
         let is_wide = rows.nrows() < dimension;
-        let mut scatter = if is_wide {
-            centred.dot(&centred.t())
-        } else {
-            centred.t().dot(&centred)
-        };
+        let mut scatter = if is_wide { centred.dot(&centred.t()) } else { centred.t().dot(&centred) };
         let shrinkage = shrinkage(&centred, &scatter, variance);
         let (weight, ridge) = ((1.0 - shrinkage) / count, shrinkage * variance);
         scatter *= weight;
@@ -56,11 +50,7 @@ impl Gaussian {
         } else {
             check_length("projection's columns", directions, mean.len())?;
         }
-        Ok(Self {
-            mean: mean.to_vec(),
-            projection: projection.to_vec(),
-            ridge,
-        })
+        Ok(Self { mean: mean.to_vec(), projection: projection.to_vec(), ridge })
     }
 
     /// The squared Mahalanobis distance of a row from the mean.
@@ -70,11 +60,7 @@ impl Gaussian {
         if row.len() != self.dimension() {
             return f64::NAN;
         }
-        let offset: Array1<f64> = row
-            .iter()
-            .zip(&self.mean)
-            .map(|(&value, mean)| f64::from(value) - mean)
-            .collect();
+        let offset: Array1<f64> = row.iter().zip(&self.mean).map(|(&value, mean)| f64::from(value) - mean).collect();
         let directions = self.projection.chunks_exact(row.len());
         let projected = sum_of_squares(directions.map(|direction| aview1(direction).dot(&offset)));
         match self.ridge {
@@ -113,9 +99,5 @@ fn shrinkage(centred: &Array2<f64>, scatter: &Array2<f64>, variance: f64) -> f64
     let fourth_moment = sum_of_squares(centred.rows().into_iter().map(|row| row.dot(&row))) / count;
     let distance_to_target = squared_norm - dimension * variance * variance;
     let sampling_error = (fourth_moment - squared_norm) / count;
-    if distance_to_target > 0.0 {
-        (sampling_error / distance_to_target).clamp(VARIANCE_FLOOR, 1.0)
-    } else {
-        1.0
-    }
+    if distance_to_target > 0.0 { (sampling_error / distance_to_target).clamp(VARIANCE_FLOOR, 1.0) } else { 1.0 }
 }

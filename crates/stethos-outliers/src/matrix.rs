@@ -16,11 +16,7 @@ pub(crate) fn checked_rows<'a, T: Copy + Into<f64>>(
     dimension: usize,
 ) -> Result<ArrayView2<'a, T>> {
     check_values(what, values)?;
-    let ragged = Error::Ragged {
-        what,
-        values: values.len(),
-        dimension,
-    };
+    let ragged = Error::Ragged { what, values: values.len(), dimension };
     if !values.len().is_multiple_of(dimension) {
         return Err(ragged);
     }
@@ -43,17 +39,10 @@ impl Spread {
         mean /= rows.nrows() as f64;
         let mut squares = 0.0;
         for row in rows.rows() {
-            let offsets = row
-                .iter()
-                .zip(&mean)
-                .map(|(&value, mean)| f64::from(value) - mean);
+            let offsets = row.iter().zip(&mean).map(|(&value, mean)| f64::from(value) - mean);
             squares += sum_of_squares(offsets);
         }
-        let variance = if squares > 0.0 {
-            squares / rows.len() as f64
-        } else {
-            VARIANCE_OF_IDENTICAL_ROWS
-        };
+        let variance = if squares > 0.0 { squares / rows.len() as f64 } else { VARIANCE_OF_IDENTICAL_ROWS };
         Self { mean, variance }
     }
 }

@@ -17,11 +17,7 @@ impl Scores {
         let mean = least + mean_of(&sorted, |score| score - least);
         let variance = mean_of(&sorted, |score| (score - mean).powi(2));
         let variance = finite("variance of the scores", variance)?;
-        Ok(Self {
-            sorted,
-            mean,
-            variance,
-        })
+        Ok(Self { sorted, mean, variance })
     }
 
     /// The empirical quantile, interpolated linearly between neighbours.

@@ -21,10 +21,7 @@ impl Standardiser {
 
     /// Rebuilds a standardiser from its [`mean`](Self::mean) and [`scale`](Self::scale).
     pub fn from_parts(mean: f64, scale: f64) -> Result<Self> {
-        Ok(Self {
-            mean: finite("mean", mean)?,
-            scale: positive("scale", scale)?,
-        })
+        Ok(Self { mean: finite("mean", mean)?, scale: positive("scale", scale)? })
     }
 
     /// Standardises one score.

@@ -28,12 +28,7 @@ pub struct MixtureSettings {
 
 impl Default for MixtureSettings {
     fn default() -> Self {
-        Self {
-            components: 5,
-            seed: 0,
-            max_rounds: 100,
-            tolerance: 1e-3,
-        }
+        Self { components: 5, seed: 0, max_rounds: 100, tolerance: 1e-3 }
     }
 }
 
@@ -76,10 +71,7 @@ impl Mixture {
         let ridge = VARIANCE_FLOOR * spread.variance;
 
         let mut mixture = Self::new(start::fit_sample(rows, &spread, settings), dimension)?;
-        let mut progress = Convergence {
-            rounds: 0,
-            converged: false,
-        };
+        let mut progress = Convergence { rounds: 0, converged: false };
         let mut previous = f64::NEG_INFINITY;
         while progress.rounds < settings.max_rounds && !progress.converged {
             let round = refine::round(&mixture, rows, ridge);
@@ -101,11 +93,7 @@ impl Mixture {
         check_values("means", means)?;
         let dimension = means.len().div_ceil(weights.len());
         check_length("means", means.len(), weights.len() * dimension)?;
-        check_length(
-            "covariances",
-            covariances.len(),
-            means.len().saturating_mul(dimension),
-        )?;
+        check_length("covariances", covariances.len(), means.len().saturating_mul(dimension))?;
         let covariances = checked_rows("covariances", covariances, dimension)?;
 
         let components = (weights.iter().zip(means.chunks(dimension)))
@@ -122,11 +110,7 @@ impl Mixture {
 
     fn new(components: Vec<Component>, dimension: usize) -> Result<Self> {
         let density = Density::new(&components, dimension)?;
-        Ok(Self {
-            components,
-            density,
-            convergence: None,
-        })
+        Ok(Self { components, density, convergence: None })
     }
 
     /// `−ln p(row)` for each of the row-major `rows`. A row that holds NaN, or a last one that is cut short, gets NaN.
@@ -134,20 +118,14 @@ impl Mixture {
         let dimension = self.dimension();
         let mut scores = vec![f64::NAN; rows.len().div_ceil(dimension)];
         let blocks = rows.par_chunks(BLOCK_ROWS * dimension);
-        scores
-            .par_chunks_mut(BLOCK_ROWS)
-            .zip(blocks)
-            .for_each(|(scores, block)| {
-                if let Ok(block) =
-                    ArrayView2::from_shape((block.len() / dimension, dimension), block)
-                {
-                    let posterior = self.density.posterior(&block.mapv(f64::from));
-                    for (score, log_likelihood) in scores.iter_mut().zip(posterior.log_likelihoods)
-                    {
-                        *score = -log_likelihood;
-                    }
+        scores.par_chunks_mut(BLOCK_ROWS).zip(blocks).for_each(|(scores, block)| {
+            if let Ok(block) = ArrayView2::from_shape((block.len() / dimension, dimension), block) {
+                let posterior = self.density.posterior(&block.mapv(f64::from));
+                for (score, log_likelihood) in scores.iter_mut().zip(posterior.log_likelihoods) {
+                    *score = -log_likelihood;
                 }
-            });
+            }
+        });
         scores
     }
 
@@ -163,27 +141,16 @@ impl Mixture {
 
     /// One weight for each component. They sum to 1.
     pub fn weights(&self) -> Vec<f64> {
-        self.components
-            .iter()
-            .map(|component| component.weight)
-            .collect()
+        self.components.iter().map(|component| component.weight).collect()
     }
 
     /// The means, components × dimension.
     pub fn means(&self) -> Vec<f64> {
-        self.components
-            .iter()
-            .flat_map(|component| &component.mean)
-            .copied()
-            .collect()
+        self.components.iter().flat_map(|component| &component.mean).copied().collect()
     }
 
     /// The covariances, components × dimension × dimension.
     pub fn covariances(&self) -> Vec<f64> {
-        self.components
-            .iter()
-            .flat_map(|component| &component.covariance)
-            .copied()
-            .collect()
+        self.components.iter().flat_map(|component| &component.covariance).copied().collect()
     }
 }

@@ -21,19 +21,13 @@ pub(super) struct Round {
 
 pub(super) fn round(mixture: &Mixture, rows: ArrayView2<'_, f32>, ridge: f64) -> Round {
     let tasks: Vec<_> = rows.axis_chunks_iter(Axis(0), TASK_ROWS).collect();
-    let partial_sums: Vec<_> = tasks
-        .into_par_iter()
-        .map(|rows| Sums::over(mixture, rows))
-        .collect();
+    let partial_sums: Vec<_> = tasks.into_par_iter().map(|rows| Sums::over(mixture, rows)).collect();
     let total = partial_sums.iter().fold(Sums::zero(mixture), Sums::add);
     let count = rows.nrows() as f64;
     let components = (total.moments.into_iter().zip(&mixture.components))
         .filter(|(moments, _)| moments.mass >= LEAST_MASS)
         .map(|(moments, old)| moments.into_component(&old.mean, count, ridge));
-    Round {
-        components: components.collect(),
-        mean_log_likelihood: total.log_likelihood / count,
-    }
+    Round { components: components.collect(), mean_log_likelihood: total.log_likelihood / count }
 }
 
 struct Sums {
@@ -44,15 +38,9 @@ struct Sums {
 impl Sums {
     fn zero(mixture: &Mixture) -> Self {
         let dimension = mixture.dimension();
-        let zero = Moments {
-            mass: 0.0,
-            first: Array1::zeros(dimension),
-            second: Array2::zeros((dimension, dimension)),
-        };
-        Self {
-            log_likelihood: 0.0,
-            moments: vec![zero; mixture.components.len()],
-        }
+        let zero =
+            Moments { mass: 0.0, first: Array1::zeros(dimension), second: Array2::zeros((dimension, dimension)) };
+        Self { log_likelihood: 0.0, moments: vec![zero; mixture.components.len()] }
     }
 
     fn over(mixture: &Mixture, rows: ArrayView2<'_, f32>) -> Self {
@@ -64,12 +52,7 @@ impl Sums {
             sums.log_likelihood += posterior.log_likelihoods.iter().sum::<f64>();
             for (index, moments) in sums.moments.iter_mut().enumerate() {
                 let shares = posterior.responsibilities.row(index);
-                moments.include(
-                    &block,
-                    shares,
-                    &mixture.components[index].mean,
-                    &mut scratch,
-                );
+                moments.include(&block, shares, &mixture.components[index].mean, &mut scratch);
             }
         }
         sums
@@ -104,20 +87,14 @@ impl Moments {
         scratch: &mut Array2<f64>,
     ) {
         let mut members = 0;
-        for (row, &share) in block
-            .outer_iter()
-            .zip(shares)
-            .filter(|(_, share)| **share > 0.0)
-        {
+        for (row, &share) in block.outer_iter().zip(shares).filter(|(_, share)| **share > 0.0) {
             let root = share.sqrt();
-            Zip::from(scratch.row_mut(members))
-                .and(&mut self.first)
-                .and(row)
-                .and(origin)
-                .for_each(|weighted, first, value, origin| {
+            Zip::from(scratch.row_mut(members)).and(&mut self.first).and(row).and(origin).for_each(
+                |weighted, first, value, origin| {
                     *weighted = root * (value - origin);
                     *first += root * *weighted;
-                });
+                },
+            );
             self.mass += share;
             members += 1;
         }
@@ -130,10 +107,6 @@ impl Moments {
         let column = shift.view().insert_axis(Axis(1));
         let mut covariance = self.second / self.mass - column.dot(&column.t());
         add_to_diagonal(&mut covariance, ridge);
-        Component {
-            weight: self.mass / row_count,
-            mean: origin + shift,
-            covariance,
-        }
+        Component { weight: self.mass / row_count, mean: origin + shift, covariance }
     }
 }

@@ -21,27 +21,16 @@ const MAX_ROUNDS: u64 = 20;
 const TOLERANCE: f64 = 0.05;
 
 /// Fits as many components as the sample supports, up to the number asked for.
-pub(super) fn fit_sample(
-    rows: ArrayView2<'_, f32>,
-    spread: &Spread,
-    settings: MixtureSettings,
-) -> Vec<Component> {
+pub(super) fn fit_sample(rows: ArrayView2<'_, f32>, spread: &Spread, settings: MixtureSettings) -> Vec<Component> {
     let sample = draw_sample(rows, settings);
     let most = settings.components.min(count_distinct(&sample));
     // linfa's tolerances are absolute, so it gets rows of unit variance.
     let deviation = spread.variance.sqrt();
     let sample = (sample.mapv(f64::from) - &spread.mean) / deviation;
 
-    let Some(model) = (2..=most)
-        .rev()
-        .find_map(|components| fit_with_linfa(&sample, components).ok())
-    else {
+    let Some(model) = (2..=most).rev().find_map(|components| fit_with_linfa(&sample, components).ok()) else {
         let covariance = Array2::eye(rows.ncols()) * spread.variance;
-        return vec![Component {
-            weight: 1.0,
-            mean: spread.mean.clone(),
-            covariance,
-        }];
+        return vec![Component { weight: 1.0, mean: spread.mean.clone(), covariance }];
     };
     (model.weights().iter().zip(model.means().outer_iter()))
         .zip(model.covariances().outer_iter())
@@ -55,29 +44,18 @@ pub(super) fn fit_sample(
 
 /// The sample comes in random order, so the seed also decides where linfa's k-means starts.
 fn draw_sample(rows: ArrayView2<'_, f32>, settings: MixtureSettings) -> Array2<f32> {
-    let wanted = settings
-        .components
-        .saturating_mul(OVERSAMPLING * rows.ncols());
+    let wanted = settings.components.saturating_mul(OVERSAMPLING * rows.ncols());
     let size = wanted.max(LEAST_SAMPLE_ROWS).min(rows.nrows());
     let mut rng = ChaCha8Rng::seed_from_u64(settings.seed);
-    rows.select(
-        Axis(0),
-        &index::sample(&mut rng, rows.nrows(), size).into_vec(),
-    )
+    rows.select(Axis(0), &index::sample(&mut rng, rows.nrows(), size).into_vec())
 }
 
 fn count_distinct(rows: &Array2<f32>) -> usize {
-    rows.outer_iter()
-        .map(|row| row.mapv(f32::to_bits))
-        .collect::<HashSet<_>>()
-        .len()
+    rows.outer_iter().map(|row| row.mapv(f32::to_bits)).collect::<HashSet<_>>().len()
 }
 
 /// Repeatable on any pool: linfa's threads only assign rows to centres, and its sums are sequential.
-fn fit_with_linfa(
-    sample: &Array2<f64>,
-    components: usize,
-) -> Result<GaussianMixtureModel<f64>, GmmError> {
+fn fit_with_linfa(sample: &Array2<f64>, components: usize) -> Result<GaussianMixtureModel<f64>, GmmError> {
     let fit = |tolerance| {
         GaussianMixtureModel::params(components)
             .reg_covariance(VARIANCE_FLOOR)
