@@ -11,11 +11,7 @@ pub type Result<T, E = Error> = std::result::Result<T, E>;
 #[allow(missing_docs, reason = "each message explains its fields")]
 pub enum Error {
     #[error("the {setting} is {value}; it must be from {} to {}", allowed.start(), allowed.end())]
-    SettingOutOfRange {
-        setting: &'static str,
-        value: usize,
-        allowed: RangeInclusive<usize>,
-    },
+    SettingOutOfRange { setting: &'static str, value: usize, allowed: RangeInclusive<usize> },
 
     #[error("the FFT size is {fft_size}; it must be even")]
     OddFftSize { fft_size: usize },
@@ -23,9 +19,7 @@ pub enum Error {
     #[error("mel band {band} covers no FFT bin; use fewer bands or a larger FFT")]
     EmptyBand { band: usize },
 
-    #[error(
-        "with a hop of {hop} the window leaves gaps, so the transform has no inverse; use a smaller hop"
-    )]
+    #[error("with a hop of {hop} the window leaves gaps, so the transform has no inverse; use a smaller hop")]
     NotInvertible { hop: usize },
 
     #[error("too short: {samples} samples, and one frame needs {needed}")]
@@ -65,18 +59,6 @@ impl Error {
     }
 }
 
-pub(crate) fn check_setting(
-    setting: &'static str,
-    value: usize,
-    allowed: RangeInclusive<usize>,
-) -> Result<()> {
-    if allowed.contains(&value) {
-        Ok(())
-    } else {
-        Err(Error::SettingOutOfRange {
-            setting,
-            value,
-            allowed,
-        })
-    }
+pub(crate) fn check_setting(setting: &'static str, value: usize, allowed: RangeInclusive<usize>) -> Result<()> {
+    if allowed.contains(&value) { Ok(()) } else { Err(Error::SettingOutOfRange { setting, value, allowed }) }
 }

@@ -14,16 +14,10 @@ impl Spectrogram {
     /// Takes `values`, which must be finite and make whole frames of `bands` values each.
     pub fn new(values: Vec<f32>, bands: usize) -> Result<Self> {
         if bands == 0 || !values.len().is_multiple_of(bands) {
-            return Err(Error::WrongShape {
-                values: values.len(),
-                bands,
-            });
+            return Err(Error::WrongShape { values: values.len(), bands });
         }
         match values.iter().position(|value| !value.is_finite()) {
-            Some(index) => Err(Error::NonFiniteValue {
-                frame: index / bands,
-                band: index % bands,
-            }),
+            Some(index) => Err(Error::NonFiniteValue { frame: index / bands, band: index % bands }),
             None => Ok(Self::from_valid(values, bands)),
         }
     }
@@ -86,15 +80,9 @@ impl Spectrogram {
         if self.bands == expected {
             Ok(())
         } else if self.frames() == expected {
-            Err(Error::Transposed {
-                rows: expected,
-                columns: self.bands,
-            })
+            Err(Error::Transposed { rows: expected, columns: self.bands })
         } else {
-            Err(Error::WrongBandCount {
-                found: self.bands,
-                expected,
-            })
+            Err(Error::WrongBandCount { found: self.bands, expected })
         }
     }
 }

@@ -24,36 +24,16 @@ pub enum Error {
     NoHeader { path: PathBuf, columns: Vec<String> },
 
     #[error("{path}, line {line}: more than one column is named {column:?}")]
-    DuplicateColumn {
-        path: PathBuf,
-        line: usize,
-        column: String,
-    },
+    DuplicateColumn { path: PathBuf, line: usize, column: String },
 
     #[error(
         "{path}, line {line}: {found} cells in a table of {expected} columns; put quotes around any cell that holds {delimiter:?}"
     )]
-    TooManyCells {
-        path: PathBuf,
-        line: usize,
-        found: usize,
-        expected: usize,
-        delimiter: char,
-    },
+    TooManyCells { path: PathBuf, line: usize, found: usize, expected: usize, delimiter: char },
 
     #[error("{path}, line {line}: no value for {column}")]
-    MissingValue {
-        path: PathBuf,
-        line: usize,
-        column: String,
-    },
+    MissingValue { path: PathBuf, line: usize, column: String },
 
     #[error("{path}, line {line}: {column} is {value:?}; expected {expected}")]
-    InvalidValue {
-        path: PathBuf,
-        line: usize,
-        column: String,
-        value: String,
-        expected: &'static str,
-    },
+    InvalidValue { path: PathBuf, line: usize, column: String, value: String, expected: &'static str },
 }

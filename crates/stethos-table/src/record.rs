@@ -14,9 +14,7 @@ impl Record {
     }
 
     pub(crate) fn names_all(&self, columns: &[&str]) -> bool {
-        columns
-            .iter()
-            .all(|name| self.positions(name).next().is_some())
+        columns.iter().all(|name| self.positions(name).next().is_some())
     }
 }
 
@@ -37,21 +35,13 @@ pub(crate) fn records(text: &str, delimiter: u8) -> impl Iterator<Item = Record>
             let position = record.position()?;
             let rest = text.as_bytes().get(position.byte() as usize..)?;
             let skipped = rest.iter().take_while(|&&byte| byte == b'\n').count();
-            Some(Record {
-                line: position.line() as usize + skipped,
-                cells,
-            })
+            Some(Record { line: position.line() as usize + skipped, cells })
         })
 }
 
 fn clean_cell(cell: &str) -> String {
     let trimmed = cell.trim();
     // The parser leaves the quotes of a cell that has a space before them.
-    let unquoted = trimmed
-        .strip_prefix('"')
-        .and_then(|rest| rest.strip_suffix('"'));
-    unquoted
-        .filter(|_| cell.starts_with(' '))
-        .unwrap_or(trimmed)
-        .to_owned()
+    let unquoted = trimmed.strip_prefix('"').and_then(|rest| rest.strip_suffix('"'));
+    unquoted.filter(|_| cell.starts_with(' ')).unwrap_or(trimmed).to_owned()
 }

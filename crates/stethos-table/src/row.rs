@@ -32,10 +32,7 @@ impl<'a> Row<'a> {
     /// The cell as a finite number, written with a decimal point or comma.
     pub fn number(&self, column: &str) -> Result<f64> {
         let cell = self.required_text(column)?;
-        self.table
-            .numbers
-            .parse(cell)
-            .map_err(|expected| self.invalid(column, expected))
+        self.table.numbers.parse(cell).map_err(|expected| self.invalid(column, expected))
     }
 
     /// The cell as `true`/`false`, `yes`/`no` or `1`/`0`, in any letter case.

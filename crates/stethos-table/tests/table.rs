@@ -14,10 +14,7 @@ fn saved(bytes: impl AsRef<[u8]>) -> tempfile::NamedTempFile {
 }
 
 fn scores(table: Result<Table>) -> Result<Vec<(String, f64)>> {
-    table?
-        .rows()
-        .map(|row| Ok((row.required_text("file")?.to_owned(), row.number("score")?)))
-        .collect()
+    table?.rows().map(|row| Ok((row.required_text("file")?.to_owned(), row.number("score")?))).collect()
 }
 
 fn expected() -> Vec<(String, f64)> {
@@ -27,14 +24,8 @@ fn expected() -> Vec<(String, f64)> {
 #[test]
 fn every_dialect_gives_the_same_rows() {
     let plain = "file,score\na.wav,0.5\nb.wav,-1.125\n";
-    let utf16: Vec<u8> = format!("\u{feff}{plain}")
-        .encode_utf16()
-        .flat_map(u16::to_le_bytes)
-        .collect();
-    assert_eq!(
-        scores(Table::read(saved(utf16), &COLUMNS)).unwrap(),
-        expected()
-    );
+    let utf16: Vec<u8> = format!("\u{feff}{plain}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    assert_eq!(scores(Table::read(saved(utf16), &COLUMNS)).unwrap(), expected());
     for text in [
         plain,
         "\u{feff}FILE;Score\r\na.wav;0,5\r\n;\r\nb.wav;-1,125",
@@ -42,26 +33,14 @@ fn every_dialect_gives_the_same_rows() {
         "file, score,\n \"a.wav\", \"0.5\",\nfile,score\nb.wav , -1.125,\n",
         "file,score\na.wav,\"0,5\"\nb.wav,\"-1,125\"\n",
     ] {
-        assert_eq!(
-            scores(Table::read(saved(text), &COLUMNS)).unwrap(),
-            expected(),
-            "{text:?}"
-        );
+        assert_eq!(scores(Table::read(saved(text), &COLUMNS)).unwrap(), expected(), "{text:?}");
     }
 }
 
 #[test]
 fn headerless_tables_find_their_delimiter() {
-    for text in [
-        "a.wav,0.5\nb.wav,-1.125",
-        "a.wav;0,5\nb.wav;-1,125",
-        "File\tScore\na.wav\t0,5\nb.wav\t-1,125",
-    ] {
-        assert_eq!(
-            scores(Table::read_headerless(saved(text), &COLUMNS)).unwrap(),
-            expected(),
-            "{text:?}"
-        );
+    for text in ["a.wav,0.5\nb.wav,-1.125", "a.wav;0,5\nb.wav;-1,125", "File\tScore\na.wav\t0,5\nb.wav\t-1,125"] {
+        assert_eq!(scores(Table::read_headerless(saved(text), &COLUMNS)).unwrap(), expected(), "{text:?}");
     }
 }
 
@@ -72,18 +51,13 @@ fn refusals_name_file_line_and_value() {
         ("file,score,Score\n", "line 1: more than one column"),
         ("file,score\na,0,5\n", "line 2: 3 cells"),
         ("file,score\r\n\r\n\r\na,\r\n", "line 4: no value for score"),
-        (
-            "file,score\n\"a\nb\",1\nc,NaN\n",
-            "line 4: score is \"NaN\"",
-        ),
+        ("file,score\n\"a\nb\",1\nc,NaN\n", "line 4: score is \"NaN\""),
         ("file,score\na,\"1,234\"\n", "line 2: score is \"1,234\""),
         ("file;score\na;0,5\nb;1.234\n", "line 3: score is \"1.234\""),
         ("file;score\na;1.234,5\n", "line 2: score is \"1.234,5\""),
     ] {
         let file = saved(text);
-        let error = scores(Table::read(&file, &COLUMNS))
-            .unwrap_err()
-            .to_string();
+        let error = scores(Table::read(&file, &COLUMNS)).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
         assert!(error.starts_with(file.path().to_str().unwrap()), "{error}");
     }
@@ -93,19 +67,12 @@ fn refusals_name_file_line_and_value() {
 fn flags_are_read_in_any_case() {
     let table = Table::read(saved("on\nTRUE\nNo\n1\n0\nmaybe\n"), &["on"]).unwrap();
     let flags: Vec<_> = table.rows().map(|row| row.flag("on").ok()).collect();
-    assert_eq!(
-        flags,
-        [Some(true), Some(false), Some(true), Some(false), None]
-    );
+    assert_eq!(flags, [Some(true), Some(false), Some(true), Some(false), None]);
 }
 
 #[test]
 fn paths_do_not_look_like_formulas() {
-    for (path, safe) in [
-        ("=1.wav", "./=1.wav"),
-        ("-6dB/a.wav", "./-6dB/a.wav"),
-        ("a=b.wav", "a=b.wav"),
-    ] {
+    for (path, safe) in [("=1.wav", "./=1.wav"), ("-6dB/a.wav", "./-6dB/a.wav"), ("a=b.wav", "a=b.wav")] {
         assert_eq!(spreadsheet_safe_path(Path::new(path)), safe);
     }
 }

@@ -37,27 +37,15 @@ impl FilterBank {
                 let height = ((hz - low) / (peak - low)).min((high - hz) / (high - peak));
                 (height.max(0.0) * 2.0 / (high - low)) as f32
             };
-            let bins = (low / bin_hz) as usize + 1
-                ..((high / bin_hz).ceil() as usize).min(settings.fft_size / 2);
+            let bins = (low / bin_hz) as usize + 1..((high / bin_hz).ceil() as usize).min(settings.fft_size / 2);
             if bins.is_empty() {
                 return Err(Error::EmptyBand { band });
             }
             let (first_bin, first_block) = (bins.start, weights.len());
-            weights.extend(
-                bins.step_by(LANES)
-                    .map(|bin| std::array::from_fn(|lane| weight(bin + lane))),
-            );
-            filters.push(Filter {
-                first_bin,
-                blocks: first_block..weights.len(),
-            });
+            weights.extend(bins.step_by(LANES).map(|bin| std::array::from_fn(|lane| weight(bin + lane))));
+            filters.push(Filter { first_bin, blocks: first_block..weights.len() });
         }
-        Ok(Self {
-            edges_hz,
-            filters,
-            weights,
-            padded_bins: settings.stft().bins() + LANES,
-        })
+        Ok(Self { edges_hz, filters, weights, padded_bins: settings.stft().bins() + LANES })
     }
 
     pub(super) fn edges_hz(&self) -> &[f64] {
@@ -94,11 +82,7 @@ mod tests {
     fn weights_match_librosa() {
         let bank = FilterBank::new(MelSettings::default()).unwrap();
         assert_eq!(bank.filters[0].first_bin, 1);
-        assert_abs_diff_eq!(
-            bank.weights[0][..3],
-            [0.028_577_78, 0.028_377_54, 0.0],
-            epsilon = 1e-8
-        );
+        assert_abs_diff_eq!(bank.weights[0][..3], [0.028_577_78, 0.028_377_54, 0.0], epsilon = 1e-8);
 
         let mut flat_spectrum = bank.make_power_buffer();
         flat_spectrum[..513].fill(1.0);

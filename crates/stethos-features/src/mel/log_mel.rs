@@ -19,11 +19,7 @@ impl LogMel {
     /// Checks `settings` and plans the transform and the filters.
     pub fn new(settings: MelSettings) -> Result<Self> {
         settings.validate()?;
-        Ok(Self {
-            settings,
-            stft: Stft::new(settings.stft())?,
-            filters: Arc::new(FilterBank::new(settings)?),
-        })
+        Ok(Self { settings, stft: Stft::new(settings.stft())?, filters: Arc::new(FilterBank::new(settings)?) })
     }
 
     /// The settings of the plan.
@@ -38,8 +34,7 @@ impl LogMel {
 
     /// The spectrogram of a whole clip, which must be finite and longer than half a frame.
     pub fn compute(&self, samples: &[f32]) -> Result<Spectrogram> {
-        let mut values =
-            Vec::with_capacity(self.settings.frame_count(samples.len()) * self.settings.bands);
+        let mut values = Vec::with_capacity(self.settings.frame_count(samples.len()) * self.settings.bands);
         let mut stream = self.stream();
         stream.push(samples, |frame| values.extend_from_slice(frame))?;
         stream.finish(|frame| values.extend_from_slice(frame))?;
@@ -72,17 +67,14 @@ impl LogMelStream {
     ///
     /// A piece that holds NaN or infinity is refused whole and leaves the stream as it was.
     pub fn push(&mut self, samples: &[f32], mut on_frame: impl FnMut(&[f32])) -> Result<()> {
-        self.stft.push(samples, |spectrum| {
-            on_frame(self.projection.apply(spectrum))
-        })
+        self.stft.push(samples, |spectrum| on_frame(self.projection.apply(spectrum)))
     }
 
     /// Reflects the end, calls `on_frame` for the last frames and resets the stream.
     ///
     /// Fails if the signal was no longer than half a frame.
     pub fn finish(&mut self, mut on_frame: impl FnMut(&[f32])) -> Result<()> {
-        self.stft
-            .finish(|spectrum| on_frame(self.projection.apply(spectrum)))
+        self.stft.finish(|spectrum| on_frame(self.projection.apply(spectrum)))
     }
 
     /// Forgets all samples, so that the next one starts a new signal.

@@ -20,12 +20,7 @@ pub struct MelSettings {
 impl Default for MelSettings {
     /// The front end of the DCASE baselines: 16 kHz, frames of 1024, a hop of 512 and 128 bands.
     fn default() -> Self {
-        Self {
-            sample_rate: 16_000,
-            fft_size: 1024,
-            hop: 512,
-            bands: 128,
-        }
+        Self { sample_rate: 16_000, fft_size: 1024, hop: 512, bands: 128 }
     }
 }
 
@@ -41,29 +36,19 @@ impl MelSettings {
     /// There are 128 bands, or fewer below about 7 kHz, where the spectrum has too few bins.
     pub fn for_rate(sample_rate: u32) -> Self {
         let base = Self::default();
-        let ideal =
-            (base.fft_size as u64 * u64::from(sample_rate) / u64::from(base.sample_rate)) as usize;
+        let ideal = (base.fft_size as u64 * u64::from(sample_rate) / u64::from(base.sample_rate)) as usize;
         // Sizes of the form 2^k and 3 * 2^k have fast transforms and are never far apart.
         let fft_size = (5..=15)
             .flat_map(|exponent| [2usize << exponent, 3 << exponent])
             .min_by_key(|size| size.abs_diff(ideal))
             .unwrap_or(base.fft_size);
-        Self {
-            sample_rate,
-            fft_size,
-            hop: fft_size / 2,
-            bands: base.bands.min(fft_size / 4),
-        }
+        Self { sample_rate, fft_size, hop: fft_size / 2, bands: base.bands.min(fft_size / 4) }
     }
 
     /// Checks each setting against its limits.
     pub fn validate(&self) -> Result<()> {
         let (lowest, highest) = Self::SAMPLE_RATES.into_inner();
-        check_setting(
-            "sample rate",
-            self.sample_rate as usize,
-            lowest as usize..=highest as usize,
-        )?;
+        check_setting("sample rate", self.sample_rate as usize, lowest as usize..=highest as usize)?;
         check_setting("number of mel bands", self.bands, 1..=Self::MAX_BANDS)?;
         self.stft().validate()
     }
@@ -79,11 +64,6 @@ impl MelSettings {
     }
 
     pub(super) fn stft(&self) -> StftSettings {
-        StftSettings {
-            fft_size: self.fft_size,
-            hop: self.hop,
-            window: Window::PeriodicHann,
-            padding: Padding::Reflect,
-        }
+        StftSettings { fft_size: self.fft_size, hop: self.hop, window: Window::PeriodicHann, padding: Padding::Reflect }
     }
 }

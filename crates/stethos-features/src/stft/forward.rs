@@ -37,8 +37,7 @@ impl Stft {
 
     /// The spectra of a whole clip, as frames × bins in row-major order.
     pub fn compute(&self, samples: &[f32]) -> Result<Vec<Complex32>> {
-        let mut spectra =
-            Vec::with_capacity(self.settings.frame_count(samples.len()) * self.settings.bins());
+        let mut spectra = Vec::with_capacity(self.settings.frame_count(samples.len()) * self.settings.bins());
         let mut stream = self.stream();
         stream.push(samples, |spectrum| spectra.extend_from_slice(spectrum))?;
         stream.finish(|spectrum| spectra.extend_from_slice(spectrum))?;
@@ -82,25 +81,18 @@ impl StftStream {
     /// Calls `on_spectrum` for each frame that `samples` completes.
     ///
     /// A piece that holds NaN or infinity is refused whole and leaves the stream as it was.
-    pub fn push(
-        &mut self,
-        samples: &[f32],
-        mut on_spectrum: impl FnMut(&mut [Complex32]),
-    ) -> Result<()> {
+    pub fn push(&mut self, samples: &[f32], mut on_spectrum: impl FnMut(&mut [Complex32])) -> Result<()> {
         if !dispatch!(self.transform.level, _ => all_finite(samples)) {
             return Err(Error::NonFiniteSample);
         }
-        self.framer.push(samples, |frame| {
-            self.transform.apply(frame).map(&mut on_spectrum)
-        })
+        self.framer.push(samples, |frame| self.transform.apply(frame).map(&mut on_spectrum))
     }
 
     /// Pads the end, calls `on_spectrum` for the last frames and resets the stream.
     ///
     /// Fails if the signal was too short to reflect.
     pub fn finish(&mut self, mut on_spectrum: impl FnMut(&mut [Complex32])) -> Result<()> {
-        self.framer
-            .finish(|frame| self.transform.apply(frame).map(&mut on_spectrum))
+        self.framer.finish(|frame| self.transform.apply(frame).map(&mut on_spectrum))
     }
 
     /// Forgets all samples, so that the next one starts a new signal.
@@ -140,7 +132,5 @@ fn apply_window(frame: &[f32], window: &[f32], windowed: &mut [f32]) {
 // Without an early exit, which would keep the loop from being vectorised.
 #[inline(always)]
 fn all_finite(samples: &[f32]) -> bool {
-    samples
-        .iter()
-        .fold(true, |finite, sample| finite & sample.is_finite())
+    samples.iter().fold(true, |finite, sample| finite & sample.is_finite())
 }

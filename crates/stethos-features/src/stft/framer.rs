@@ -19,13 +19,7 @@ pub(super) struct Framer {
 impl Framer {
     pub(super) fn new(settings: StftSettings) -> Self {
         let buffer = vec![0.0; BUFFERED_FRAMES * settings.fft_size].into();
-        let mut framer = Self {
-            settings,
-            buffer,
-            filled: 0,
-            next_frame: 0,
-            awaits_reflection: false,
-        };
+        let mut framer = Self { settings, buffer, filled: 0, next_frame: 0, awaits_reflection: false };
         framer.reset();
         framer
     }
@@ -36,17 +30,12 @@ impl Framer {
         self.awaits_reflection = self.filled > 0;
     }
 
-    pub(super) fn push(
-        &mut self,
-        mut samples: &[f32],
-        mut on_frame: impl FnMut(&[f32]) -> Result<()>,
-    ) -> Result<()> {
+    pub(super) fn push(&mut self, mut samples: &[f32], mut on_frame: impl FnMut(&[f32]) -> Result<()>) -> Result<()> {
         while !samples.is_empty() {
             if self.filled == self.buffer.len() {
                 self.slide();
             }
-            let (piece, rest) =
-                samples.split_at(samples.len().min(self.buffer.len() - self.filled));
+            let (piece, rest) = samples.split_at(samples.len().min(self.buffer.len() - self.filled));
             self.buffer[self.filled..][..piece.len()].copy_from_slice(piece);
             self.filled += piece.len();
             samples = rest;
@@ -83,10 +72,7 @@ impl Framer {
     fn pad_end(&mut self) -> Result<()> {
         let half = self.settings.fft_size / 2;
         if self.awaits_reflection {
-            return Err(Error::TooShort {
-                samples: self.filled - half,
-                needed: half + 1,
-            });
+            return Err(Error::TooShort { samples: self.filled - half, needed: half + 1 });
         }
         self.slide();
         match self.settings.padding {

@@ -28,15 +28,8 @@ pub struct InverseStftStream {
 impl InverseStftStream {
     pub(super) fn new(window: &[f32], hop: usize) -> Result<Self> {
         let size = window.len();
-        let coverage: Vec<f32> = (0..hop)
-            .map(|phase| {
-                window[phase..]
-                    .iter()
-                    .step_by(hop)
-                    .map(|weight| weight * weight)
-                    .sum()
-            })
-            .collect();
+        let coverage: Vec<f32> =
+            (0..hop).map(|phase| window[phase..].iter().step_by(hop).map(|weight| weight * weight).sum()).collect();
         if coverage.iter().any(|&sum| sum < MIN_COVERAGE) {
             return Err(Error::NotInvertible { hop });
         }
@@ -44,9 +37,7 @@ impl InverseStftStream {
         Ok(Self {
             hop,
             // Also undoes the factor `size` of the unscaled transforms.
-            synthesis_window: (0..size)
-                .map(|n| window[n] / (coverage[n % hop] * size as f32))
-                .collect(),
+            synthesis_window: (0..size).map(|n| window[n] / (coverage[n % hop] * size as f32)).collect(),
             spectrum: fft.make_input_vec(),
             scratch: fft.make_scratch_vec(),
             frame: fft.make_output_vec(),
@@ -60,24 +51,14 @@ impl InverseStftStream {
     pub fn push(&mut self, spectrum: &[Complex32], on_samples: impl FnOnce(&[f32])) -> Result<()> {
         let bins = self.spectrum.len();
         if spectrum.len() != bins {
-            return Err(Error::WrongBinCount {
-                found: spectrum.len(),
-                expected: bins,
-            });
+            return Err(Error::WrongBinCount { found: spectrum.len(), expected: bins });
         }
         self.spectrum.copy_from_slice(spectrum);
         // A real signal has no phase at 0 Hz or at half the sample rate.
         self.spectrum[0].im = 0.0;
         self.spectrum[bins - 1].im = 0.0;
-        self.fft
-            .process_with_scratch(&mut self.spectrum, &mut self.frame, &mut self.scratch)
-            .map_err(Error::fft)?;
-        for ((sum, sample), weight) in self
-            .overlap
-            .iter_mut()
-            .zip(&self.frame)
-            .zip(&self.synthesis_window)
-        {
+        self.fft.process_with_scratch(&mut self.spectrum, &mut self.frame, &mut self.scratch).map_err(Error::fft)?;
+        for ((sum, sample), weight) in self.overlap.iter_mut().zip(&self.frame).zip(&self.synthesis_window) {
             *sum += sample * weight;
         }
         on_samples(&self.overlap[..self.hop]);
@@ -109,9 +90,6 @@ impl InverseStftStream {
 
 impl fmt::Debug for InverseStftStream {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("InverseStftStream")
-            .field("hop", &self.hop)
-            .finish_non_exhaustive()
+        formatter.debug_struct("InverseStftStream").field("hop", &self.hop).finish_non_exhaustive()
     }
 }

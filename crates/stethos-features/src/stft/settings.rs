@@ -42,12 +42,8 @@ impl StftSettings {
     pub const MAX_FFT_SIZE: usize = 1 << 16;
 
     /// The framing of the Deep Xi denoiser at 16 kHz.
-    pub const DEEP_XI: Self = Self {
-        fft_size: 512,
-        hop: 256,
-        window: Window::SymmetricHamming,
-        padding: Padding::TrailingZeros,
-    };
+    pub const DEEP_XI: Self =
+        Self { fft_size: 512, hop: 256, window: Window::SymmetricHamming, padding: Padding::TrailingZeros };
 
     /// The number of values in a spectrum, from 0 Hz to half the sample rate.
     pub fn bins(&self) -> usize {
@@ -88,7 +84,6 @@ impl Window {
             Self::PeriodicHann => (0.5, length),
             Self::SymmetricHamming => (0.54, length - 1),
         };
-        (0..length)
-            .map(move |n| (offset - (1.0 - offset) * (TAU * n as f64 / period as f64).cos()) as f32)
+        (0..length).map(move |n| (offset - (1.0 - offset) * (TAU * n as f64 / period as f64).cos()) as f32)
     }
 }
