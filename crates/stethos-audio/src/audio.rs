@@ -26,12 +26,7 @@ impl Audio {
                 plane.extend_from_slice(piece);
             }
         }
-        Ok(Self {
-            origin,
-            planes,
-            rate: decoder.rate(),
-            warnings: decoder.warnings().to_vec(),
-        })
+        Ok(Self { origin, planes, rate: decoder.rate(), warnings: decoder.warnings().to_vec() })
     }
 
     /// Takes the samples of one channel at `rate` Hz.
@@ -44,19 +39,9 @@ impl Audio {
         let samples = samples.as_ref();
         check_channels(&Origin::Memory, channels)?;
         if !samples.len().is_multiple_of(channels) {
-            return Err(Error::UnevenChannels {
-                samples: samples.len(),
-                channels,
-            });
+            return Err(Error::UnevenChannels { samples: samples.len(), channels });
         }
-        let plane = |channel| {
-            samples
-                .iter()
-                .skip(channel)
-                .step_by(channels)
-                .copied()
-                .collect()
-        };
+        let plane = |channel| samples.iter().skip(channel).step_by(channels).copied().collect();
         Self::from_planes((0..channels).map(plane).collect(), rate)
     }
 
@@ -66,15 +51,8 @@ impl Audio {
         if planes[0].is_empty() {
             return Err(Error::Empty { origin });
         }
-        planes
-            .iter()
-            .try_for_each(|plane| check_samples(&origin, plane, 0, rate))?;
-        Ok(Self {
-            origin,
-            planes,
-            rate,
-            warnings: Vec::new(),
-        })
+        planes.iter().try_for_each(|plane| check_samples(&origin, plane, 0, rate))?;
+        Ok(Self { origin, planes, rate, warnings: Vec::new() })
     }
 
     /// The sample rate in Hz.
@@ -107,8 +85,7 @@ impl Audio {
     /// A channel that is all zeros beside one with sound is an [`Error::DeadChannel`].
     pub fn to_mono(&self, channel: Channel, rate: u32) -> Result<Vec<f32>> {
         let resampler = Resampler::new(self.rate, rate)?;
-        let mut converter =
-            MonoConverter::new(self.origin.clone(), channel, self.channels(), resampler)?;
+        let mut converter = MonoConverter::new(self.origin.clone(), channel, self.channels(), resampler)?;
         let length = (self.seconds() * f64::from(rate)).ceil() as usize;
         check_length(&self.origin, length)?;
         let mut samples = Vec::with_capacity(length);

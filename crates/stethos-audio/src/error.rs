@@ -70,31 +70,17 @@ pub enum Error {
     #[error("{samples} samples do not divide into {channels} channels")]
     UnevenChannels { samples: usize, channels: usize },
 
-    #[error(
-        "{origin}the sample at {seconds:.3} s is {value:e}; expected a finite number within ±{MAX_AMPLITUDE:e}"
-    )]
-    InvalidSample {
-        origin: Origin,
-        seconds: f64,
-        value: f32,
-    },
+    #[error("{origin}the sample at {seconds:.3} s is {value:e}; expected a finite number within ±{MAX_AMPLITUDE:e}")]
+    InvalidSample { origin: Origin, seconds: f64, value: f32 },
 
     #[error("{origin}too long to hold in memory (over {MAX_SAMPLES_IN_MEMORY} samples)")]
     TooLong { origin: Origin },
 
     #[error("{origin}there is no channel {}; the recording has {channels}", channel.saturating_add(1))]
-    NoSuchChannel {
-        origin: Origin,
-        channel: usize,
-        channels: usize,
-    },
+    NoSuchChannel { origin: Origin, channel: usize, channels: usize },
 
     #[error("{origin}channel {} is all zeros, but channel {} has sound", channel + 1, live + 1)]
-    DeadChannel {
-        origin: Origin,
-        channel: usize,
-        live: usize,
-    },
+    DeadChannel { origin: Origin, channel: usize, live: usize },
 
     #[error("resampling failed: {reason}")]
     Resampling { reason: String },
@@ -111,46 +97,24 @@ pub enum Error {
     #[error(transparent)]
     Table(#[from] stethos_table::Error),
 
-    #[error(
-        "{origin}the span ends at {end} s, before its start at {start} s; swap or correct them"
-    )]
-    ReversedSpan {
-        origin: Origin,
-        start: f64,
-        end: f64,
-    },
+    #[error("{origin}the span ends at {end} s, before its start at {start} s; swap or correct them")]
+    ReversedSpan { origin: Origin, start: f64, end: f64 },
 
-    #[error(
-        "{origin}the span from {start} to {end} s is not within any clip; count seconds from the clip's start"
-    )]
-    InvalidSpan {
-        origin: Origin,
-        start: f64,
-        end: f64,
-    },
+    #[error("{origin}the span from {start} to {end} s is not within any clip; count seconds from the clip's start")]
+    InvalidSpan { origin: Origin, start: f64, end: f64 },
 
     #[error(
         "{origin}the span ends at {end} s, but the clip lasts {clip_seconds:.3} s; count seconds from the clip's start"
     )]
-    SpanOutsideClip {
-        origin: Origin,
-        end: f64,
-        clip_seconds: f64,
-    },
+    SpanOutsideClip { origin: Origin, end: f64, clip_seconds: f64 },
 
-    #[error(
-        "{origin}one row says that the machine never ran in {file} and another that it did; remove one"
-    )]
+    #[error("{origin}one row says that the machine never ran in {file} and another that it did; remove one")]
     ContradictoryRows { origin: Origin, file: String },
 
     #[error(
         "{origin}no row for {file}; add `{name},START,END` for each span in which the machine ran, or `{name},,` if it never did"
     )]
-    NotInLog {
-        origin: Origin,
-        file: PathBuf,
-        name: String,
-    },
+    NotInLog { origin: Origin, file: PathBuf, name: String },
 
     #[error("{file}: the name is not Unicode, so a log cannot hold it; rename the file")]
     NonUnicodeName { file: PathBuf },
@@ -158,23 +122,14 @@ pub enum Error {
 
 impl Error {
     pub(crate) fn io(path: &Path, cause: io::Error) -> Self {
-        Self::Io {
-            origin: path.into(),
-            cause,
-        }
+        Self::Io { origin: path.into(), cause }
     }
 
     pub(crate) fn damaged(path: &Path, reason: impl Into<String>) -> Self {
-        Self::Damaged {
-            origin: path.into(),
-            reason: reason.into(),
-        }
+        Self::Damaged { origin: path.into(), reason: reason.into() }
     }
 
     pub(crate) fn unsupported(path: &Path, format: impl Into<String>) -> Self {
-        Self::Unsupported {
-            origin: path.into(),
-            format: format.into(),
-        }
+        Self::Unsupported { origin: path.into(), format: format.into() }
     }
 }

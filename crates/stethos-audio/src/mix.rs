@@ -9,11 +9,8 @@ use crate::{Channel, Error, Reader, Result};
 
 /// The mean squared sample, or 0 if there is none. For several clips, pass `clips.iter().flatten()`.
 pub fn mean_power<'a>(samples: impl IntoIterator<Item = &'a f32>) -> f64 {
-    let (sum, count) = samples
-        .into_iter()
-        .fold((0.0, 0u64), |(sum, count), &sample| {
-            (sum + f64::from(sample).powi(2), count + 1)
-        });
+    let (sum, count) =
+        samples.into_iter().fold((0.0, 0u64), |(sum, count), &sample| (sum + f64::from(sample).powi(2), count + 1));
     sum / count.max(1) as f64
 }
 
@@ -34,35 +31,16 @@ impl NoiseBank {
             power if !power.is_finite() => Err(Error::NonFiniteNoise { name }),
             _ => Ok(samples),
         };
-        let clips: Vec<_> = clips
-            .into_iter()
-            .map(|(name, samples)| check(name.into(), samples))
-            .collect::<Result<_>>()?;
-        if clips.is_empty() {
-            Err(Error::NoNoise)
-        } else {
-            Ok(Self { clips })
-        }
+        let clips: Vec<_> =
+            clips.into_iter().map(|(name, samples)| check(name.into(), samples)).collect::<Result<_>>()?;
+        if clips.is_empty() { Err(Error::NoNoise) } else { Ok(Self { clips }) }
     }
 
     /// Reads `channel` of each file at `rate` Hz. To see the files' warnings, read them and use [`Self::new`].
-    pub fn read(
-        paths: impl IntoIterator<Item = impl AsRef<Path>>,
-        channel: Channel,
-        rate: u32,
-    ) -> Result<Self> {
-        let read = |path: &Path| {
-            Ok((
-                path.display().to_string(),
-                Reader::open(path, channel, Some(rate))?.read_to_end()?,
-            ))
-        };
-        Self::new(
-            paths
-                .into_iter()
-                .map(|path| read(path.as_ref()))
-                .collect::<Result<Vec<_>>>()?,
-        )
+    pub fn read(paths: impl IntoIterator<Item = impl AsRef<Path>>, channel: Channel, rate: u32) -> Result<Self> {
+        let read =
+            |path: &Path| Ok((path.display().to_string(), Reader::open(path, channel, Some(rate))?.read_to_end()?));
+        Self::new(paths.into_iter().map(|path| read(path.as_ref())).collect::<Result<Vec<_>>>()?)
     }
 
     /// `clip` plus [`noise`](Self::noise) of its length. The sum may exceed full scale.
@@ -95,9 +73,6 @@ impl NoiseBank {
         let looped = clip[start..].iter().chain(clip.iter().cycle()).copied();
         // A stretch within a pause could not be scaled, so it moves on to the next sound.
         let pause = looped.clone().take_while(|&sample| sample == 0.0).count();
-        looped
-            .skip(if pause >= length { pause } else { 0 })
-            .take(length)
-            .collect()
+        looped.skip(if pause >= length { pause } else { 0 }).take(length).collect()
     }
 }

@@ -29,36 +29,17 @@ pub(crate) struct MonoConverter {
 }
 
 impl MonoConverter {
-    pub(crate) fn new(
-        origin: Origin,
-        channel: Channel,
-        channels: usize,
-        resampler: Resampler,
-    ) -> Result<Self> {
+    pub(crate) fn new(origin: Origin, channel: Channel, channels: usize, resampler: Resampler) -> Result<Self> {
         if let Channel::Index(channel) = channel
             && channel >= channels
         {
-            return Err(Error::NoSuchChannel {
-                origin,
-                channel,
-                channels,
-            });
+            return Err(Error::NoSuchChannel { origin, channel, channels });
         }
-        Ok(Self {
-            origin,
-            channel,
-            resampler,
-            live: vec![false; channels],
-            mean: Vec::new(),
-        })
+        Ok(Self { origin, channel, resampler, live: vec![false; channels], mean: Vec::new() })
     }
 
     /// Converts a piece, given as one equally long slice for each channel.
-    pub(crate) fn push(
-        &mut self,
-        planes: &[impl AsRef<[f32]>],
-        output: &mut Vec<f32>,
-    ) -> Result<()> {
+    pub(crate) fn push(&mut self, planes: &[impl AsRef<[f32]>], output: &mut Vec<f32>) -> Result<()> {
         for (live, plane) in self.live.iter_mut().zip(planes) {
             *live = *live || plane.as_ref().iter().any(|&sample| sample != 0.0);
         }
@@ -77,11 +58,7 @@ impl MonoConverter {
             && !self.live[channel]
             && let Some(live) = self.live.iter().position(|&live| live)
         {
-            return Err(Error::DeadChannel {
-                origin: self.origin.clone(),
-                channel,
-                live,
-            });
+            return Err(Error::DeadChannel { origin: self.origin.clone(), channel, live });
         }
         self.resampler.finish(output)
     }

@@ -34,14 +34,7 @@ impl Reader {
         let rate = rate.unwrap_or(decoder.rate());
         let resampler = Resampler::new(decoder.rate(), rate)?;
         let converter = MonoConverter::new(path.into(), channel, decoder.channels(), resampler)?;
-        Ok(Self {
-            path: path.to_owned(),
-            decoder,
-            converter,
-            rate,
-            piece: Vec::new(),
-            state: State::Reading,
-        })
+        Ok(Self { path: path.to_owned(), decoder, converter, rate, piece: Vec::new(), state: State::Reading })
     }
 
     /// The next samples, at least one, or `None` at the end. After an error, every call fails.
@@ -99,10 +92,7 @@ impl Reader {
             State::Reading => self.state = State::Failed,
         }
         self.state = match self.decoder.next_block()? {
-            Some(block) => self
-                .converter
-                .push(block, output)
-                .map(|()| State::Reading)?,
+            Some(block) => self.converter.push(block, output).map(|()| State::Reading)?,
             None => self.converter.finish(output).map(|()| State::Finished)?,
         };
         Ok(matches!(self.state, State::Reading))

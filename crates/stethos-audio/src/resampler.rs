@@ -28,18 +28,10 @@ impl Resampler {
     pub fn new(from: u32, to: u32) -> Result<Self> {
         check_rate(&Origin::Memory, from)?;
         check_rate(&Origin::Memory, to)?;
-        let filter = (from != to)
-            .then(|| plan_filter(from as usize, to as usize))
-            .transpose()?;
-        let (input, output) = filter
-            .as_ref()
-            .map_or((0, 0), |fft| (fft.fft_size_in(), fft.fft_size_out()));
-        let mut resampler = Self {
-            filter,
-            pending: Vec::with_capacity(input),
-            block: vec![0.0; output],
-            delay_left: 0,
-        };
+        let filter = (from != to).then(|| plan_filter(from as usize, to as usize)).transpose()?;
+        let (input, output) = filter.as_ref().map_or((0, 0), |fft| (fft.fft_size_in(), fft.fft_size_out()));
+        let mut resampler =
+            Self { filter, pending: Vec::with_capacity(input), block: vec![0.0; output], delay_left: 0 };
         resampler.reset();
         Ok(resampler)
     }
@@ -95,11 +87,8 @@ impl Resampler {
         };
         self.pending.resize(filter.fft_size_in(), 0.0);
         let from = InterleavedSlice::new(&self.pending, 1, filter.fft_size_in()).map_err(failed)?;
-        let mut to =
-            InterleavedSlice::new_mut(&mut self.block, 1, filter.fft_size_out()).map_err(failed)?;
-        filter
-            .process_into_buffer(&from, &mut to, None)
-            .map_err(failed)?;
+        let mut to = InterleavedSlice::new_mut(&mut self.block, 1, filter.fft_size_out()).map_err(failed)?;
+        filter.process_into_buffer(&from, &mut to, None).map_err(failed)?;
         self.pending.clear();
         output.extend_from_slice(&self.block[std::mem::take(&mut self.delay_left)..]);
         Ok(())
@@ -109,32 +98,15 @@ impl Resampler {
 fn plan_filter(from: usize, to: usize) -> Result<Fft<f32>> {
     let common = greatest_common_divisor(from, to);
     // An even number of periods makes the delay, half a block, a whole number of samples at both rates.
-    let periods = FILTER_LENGTH
-        .div_ceil(from.min(to) / common)
-        .next_multiple_of(2);
+    let periods = FILTER_LENGTH.div_ceil(from.min(to) / common).next_multiple_of(2);
     let block_length = periods * (from / common);
-    Fft::new_custom(
-        from,
-        to,
-        block_length,
-        1,
-        1,
-        WindowFunction::BlackmanHarris,
-        FixedSync::Both,
-    )
-    .map_err(failed)
+    Fft::new_custom(from, to, block_length, 1, 1, WindowFunction::BlackmanHarris, FixedSync::Both).map_err(failed)
 }
 
 fn greatest_common_divisor(a: usize, b: usize) -> usize {
-    if b == 0 {
-        a
-    } else {
-        greatest_common_divisor(b, a % b)
-    }
+    if b == 0 { a } else { greatest_common_divisor(b, a % b) }
 }
 
 fn failed(cause: impl ToString) -> Error {
-    Error::Resampling {
-        reason: cause.to_string(),
-    }
+    Error::Resampling { reason: cause.to_string() }
 }

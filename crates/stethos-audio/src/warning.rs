@@ -18,7 +18,7 @@ pub enum Warning {
     WrongRiffSize,
     /// A WAV file has its 24-bit samples in the low bytes of 32, against the format's rule.
     RightJustified,
-    /// A FLAC header declares no length, so a missing end cannot be noticed.
+    /// The file declares no length, so a missing end cannot be noticed.
     UnknownLength,
 }
 
@@ -26,25 +26,18 @@ impl fmt::Display for Warning {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::Truncated { seconds } => {
-                write!(
-                    formatter,
-                    "part of the recording is missing; read the {seconds:.3} s that are there"
-                )
+                write!(formatter, "part of the recording is missing; read the {seconds:.3} s that are there")
             }
             Self::NotFinalised { seconds } => {
-                write!(
-                    formatter,
-                    "the header's length was never finalised; read the {seconds:.3} s that are there"
-                )
+                write!(formatter, "the header's length was never finalised; read the {seconds:.3} s that are there")
             }
-            Self::WrongRiffSize => {
-                formatter.write_str("the header gives a wrong file size; the audio is whole")
+            Self::WrongRiffSize => formatter.write_str("the header gives a wrong file size; the audio is whole"),
+            Self::RightJustified => {
+                formatter.write_str("the 24-bit samples are in the low bytes of their 32-bit slots; read them as such")
             }
-            Self::RightJustified => formatter.write_str(
-                "the 24-bit samples are in the low bytes of their 32-bit slots; read them as such",
-            ),
-            Self::UnknownLength => formatter
-                .write_str("the header gives no length, so a missing end would go unnoticed"),
+            Self::UnknownLength => {
+                formatter.write_str("the header gives no length, so a missing end would go unnoticed")
+            }
         }
     }
 }

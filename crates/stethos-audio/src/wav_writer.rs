@@ -55,28 +55,13 @@ impl WavWriter {
         let failed = |cause| Error::io(path, cause);
         let mut file = BufWriter::new(AtomicWriteFile::open(path).map_err(failed)?);
         file.write_all(&header(encoding, rate, 0)).map_err(failed)?;
-        Ok(Self {
-            path: path.to_owned(),
-            file,
-            rate,
-            encoding,
-            written: 0,
-            clipped: 0,
-        })
+        Ok(Self { path: path.to_owned(), file, rate, encoding, written: 0, clipped: 0 })
     }
 
     /// Appends `samples`, which must be finite.
     pub fn write(&mut self, samples: &[f32]) -> Result<()> {
-        check_samples(
-            &self.path.as_path().into(),
-            samples,
-            self.written,
-            self.rate,
-        )?;
-        samples
-            .iter()
-            .try_for_each(|&sample| self.write_sample(sample))
-            .map_err(|cause| Error::io(&self.path, cause))
+        check_samples(&self.path.as_path().into(), samples, self.written, self.rate)?;
+        samples.iter().try_for_each(|&sample| self.write_sample(sample)).map_err(|cause| Error::io(&self.path, cause))
     }
 
     /// Completes the file and moves it into place. Returns the number of samples that were clipped.
@@ -98,8 +83,7 @@ impl WavWriter {
             WavEncoding::Int16 => {
                 self.clipped += u64::from(sample.abs() > 1.0);
                 // The cast saturates.
-                self.file
-                    .write_all(&((sample * INT16_SCALE).round() as i16).to_le_bytes())?;
+                self.file.write_all(&((sample * INT16_SCALE).round() as i16).to_le_bytes())?;
             }
         }
         self.written += 1;
@@ -118,27 +102,14 @@ fn header(encoding: WavEncoding, rate: u32, samples: u64) -> Vec<u8> {
     let riff_size = HEADER_BYTES - 8 + data_size;
     let (magic, sizes_id, short_sizes, long_sizes) = match u32::try_from(riff_size) {
         Ok(riff_size) => (b"RIFF", b"JUNK", [riff_size, data_size as u32], [0; 3]),
-        Err(_) => (
-            b"RF64",
-            b"ds64",
-            [u32::MAX; 2],
-            [riff_size, data_size, samples],
-        ),
+        Err(_) => (b"RF64", b"ds64", [u32::MAX; 2], [riff_size, data_size, samples]),
     };
     let (channels, extension_bytes, table_length) = (1u16, 0u16, 0u32);
-    let sizes = [
-        long_sizes.map(u64::to_le_bytes).as_flattened(),
-        &table_length.to_le_bytes(),
-    ]
-    .concat();
+    let sizes = [long_sizes.map(u64::to_le_bytes).as_flattened(), &table_length.to_le_bytes()].concat();
     let format = [
         [tag, channels].map(u16::to_le_bytes).as_flattened(),
-        [rate, rate * u32::from(sample_bytes)]
-            .map(u32::to_le_bytes)
-            .as_flattened(),
-        [sample_bytes, sample_bytes * 8, extension_bytes]
-            .map(u16::to_le_bytes)
-            .as_flattened(),
+        [rate, rate * u32::from(sample_bytes)].map(u32::to_le_bytes).as_flattened(),
+        [sample_bytes, sample_bytes * 8, extension_bytes].map(u16::to_le_bytes).as_flattened(),
     ]
     .concat();
     let chunk = |id: &[u8; 4], size: u32, body: &[u8]| [id, &size.to_le_bytes(), body].concat();
@@ -160,10 +131,7 @@ mod tests {
         let long = header(WavEncoding::Float32, 16_000, 1 << 31);
         assert_eq!(long.len(), header(WavEncoding::Float32, 16_000, 0).len());
         assert_eq!(&long[..16], b"RF64\xFF\xFF\xFF\xFFWAVEds64");
-        assert_eq!(
-            long[20..28],
-            ((1 << 33) + long.len() as u64 - 8).to_le_bytes()
-        );
+        assert_eq!(long[20..28], ((1 << 33) + long.len() as u64 - 8).to_le_bytes());
         assert_eq!(long[28..36], (1u64 << 33).to_le_bytes());
     }
 }

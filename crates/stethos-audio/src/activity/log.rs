@@ -48,38 +48,21 @@ impl ActivityLog {
         let mut rows_by_clip: BTreeMap<PathBuf, Vec<Row<'_>>> = BTreeMap::new();
         for row in table.rows() {
             let name = row.required_text(FILE)?;
-            let key = resolved
-                .entry(name)
-                .or_insert_with(|| paths::resolve(&file_of(name)));
+            let key = resolved.entry(name).or_insert_with(|| paths::resolve(&file_of(name)));
             rows_by_clip.entry(key.clone()).or_default().push(row);
         }
         let mut clips = BTreeMap::new();
         for (key, rows) in rows_by_clip {
             let file = paths::resolve_folder_of(&file_of(rows[0].required_text(FILE)?));
-            clips.insert(
-                key,
-                Clip {
-                    file,
-                    activity: parse_activity(path, &rows)?,
-                },
-            );
+            clips.insert(key, Clip { file, activity: parse_activity(path, &rows)? });
         }
-        Ok(Self {
-            path: Some(path.to_owned()),
-            clips,
-        })
+        Ok(Self { path: Some(path.to_owned()), clips })
     }
 
     /// Sets the activity of `file`, a path as the program would open it.
     pub fn insert(&mut self, file: impl AsRef<Path>, activity: Activity) {
         let file = file.as_ref();
-        self.clips.insert(
-            paths::resolve(file),
-            Clip {
-                file: paths::resolve_folder_of(file),
-                activity,
-            },
-        );
+        self.clips.insert(paths::resolve(file), Clip { file: paths::resolve_folder_of(file), activity });
     }
 
     /// The activity of `file`, a path as the program would open it, in any spelling.
@@ -91,10 +74,7 @@ impl ActivityLog {
             Error::NotInLog {
                 origin: log.map_or(Origin::Memory, Origin::from),
                 file: file.to_owned(),
-                name: spreadsheet_safe_path(&paths::relative(
-                    &folder,
-                    &paths::resolve_folder_of(file),
-                )),
+                name: spreadsheet_safe_path(&paths::relative(&folder, &paths::resolve_folder_of(file))),
             }
         })?;
         Ok(clip.activity.clone())
@@ -102,9 +82,7 @@ impl ActivityLog {
 
     /// The clips, by absolute path, with their activity.
     pub fn clips(&self) -> impl ExactSizeIterator<Item = (&Path, &Activity)> {
-        self.clips
-            .values()
-            .map(|clip| (clip.file.as_path(), &clip.activity))
+        self.clips.values().map(|clip| (clip.file.as_path(), &clip.activity))
     }
 
     /// Writes the log with paths relative to it. If that fails, an existing file stays whole.
@@ -121,10 +99,7 @@ impl ActivityLog {
 
     /// Writes the log with paths relative to `base_dir`.
     pub fn write_to(&self, writer: impl Write, base_dir: impl AsRef<Path>) -> Result<()> {
-        write_rows(writer, &self.rows(base_dir.as_ref())?).map_err(|cause| Error::Io {
-            origin: Origin::Memory,
-            cause,
-        })
+        write_rows(writer, &self.rows(base_dir.as_ref())?).map_err(|cause| Error::Io { origin: Origin::Memory, cause })
     }
 
     fn rows(&self, base_dir: &Path) -> Result<Vec<[String; 3]>> {
@@ -133,16 +108,11 @@ impl ActivityLog {
         for (file, activity) in self.clips() {
             let relative = paths::relative(&base_dir, file);
             if relative.to_str().is_none() {
-                return Err(Error::NonUnicodeName {
-                    file: file.to_owned(),
-                });
+                return Err(Error::NonUnicodeName { file: file.to_owned() });
             }
             let name = spreadsheet_safe_path(&relative);
             rows.extend(
-                activity
-                    .spans()
-                    .iter()
-                    .map(|span| [name.clone(), span.start.to_string(), span.end.to_string()]),
+                activity.spans().iter().map(|span| [name.clone(), span.start.to_string(), span.end.to_string()]),
             );
             if activity.spans().is_empty() {
                 rows.push([name, String::new(), String::new()]);
@@ -154,26 +124,17 @@ impl ActivityLog {
 
 /// Merges the rows of one clip.
 fn parse_activity(log: &Path, rows: &[Row<'_>]) -> Result<Activity> {
-    let origin = |row: &Row<'_>| Origin::Row {
-        log: log.to_owned(),
-        line: row.line(),
-    };
+    let origin = |row: &Row<'_>| Origin::Row { log: log.to_owned(), line: row.line() };
     let has_times = |row: &&Row<'_>| row.text(START).is_some() || row.text(END).is_some();
     let spans: Vec<(Range<f64>, Origin)> = rows
         .iter()
         .filter(has_times)
-        .map(|row| {
-            Ok((
-                time::seconds(row, START)?..time::seconds(row, END)?,
-                origin(row),
-            ))
-        })
+        .map(|row| Ok((time::seconds(row, START)?..time::seconds(row, END)?, origin(row))))
         .collect::<Result<_>>()?;
     match rows.iter().find(|row| !has_times(row)) {
-        Some(row) if !spans.is_empty() => Err(Error::ContradictoryRows {
-            origin: origin(row),
-            file: row.required_text(FILE)?.to_owned(),
-        }),
+        Some(row) if !spans.is_empty() => {
+            Err(Error::ContradictoryRows { origin: origin(row), file: row.required_text(FILE)?.to_owned() })
+        }
         _ => Activity::from_rows(spans),
     }
 }
@@ -182,10 +143,6 @@ fn write_rows(mut writer: impl Write, rows: &[[String; 3]]) -> io::Result<()> {
     // Through memory, since csv hides the kind of an I/O error and callers look for a closed pipe.
     let mut table = csv::Writer::from_writer(Vec::new());
     rows.iter().try_for_each(|row| table.write_record(row))?;
-    writer.write_all(
-        &table
-            .into_inner()
-            .map_err(csv::IntoInnerError::into_error)?,
-    )?;
+    writer.write_all(&table.into_inner().map_err(csv::IntoInnerError::into_error)?)?;
     writer.flush()
 }

@@ -53,9 +53,7 @@ impl Activity {
             let centre = frame as f64;
             let reach = if frame + 1 == active.len() { 1.0 } else { 0.5 };
             // The last frame may lie on the very end of the clip, and a span excludes its end.
-            let end = time(centre + reach)
-                .min(clip_seconds)
-                .max(time(centre) + 1e-6);
+            let end = time(centre + reach).min(clip_seconds).max(time(centre) + 1e-6);
             activity.append(time(centre - 0.5).max(0.0)..end, Origin::Memory);
         }
         activity
@@ -81,11 +79,7 @@ impl Activity {
     pub fn check_within(&self, clip_seconds: f64) -> Result<()> {
         match self.spans.last() {
             Some(&Range { end, .. }) if end > clip_seconds + TOLERANCE_SECONDS => {
-                Err(Error::SpanOutsideClip {
-                    origin: self.latest_end.clone(),
-                    end,
-                    clip_seconds,
-                })
+                Err(Error::SpanOutsideClip { origin: self.latest_end.clone(), end, clip_seconds })
             }
             _ => Ok(()),
         }
@@ -94,17 +88,13 @@ impl Activity {
     /// Whether `seconds` lies in a span. A span includes its start and excludes its end.
     pub fn is_active(&self, seconds: f64) -> bool {
         let index = self.spans.partition_point(|span| span.end <= seconds);
-        self.spans
-            .get(index)
-            .is_some_and(|span| span.contains(&seconds))
+        self.spans.get(index).is_some_and(|span| span.contains(&seconds))
     }
 
     /// For each of `count` frames, whether its time `t * frame_seconds` is active.
     pub fn frames(&self, count: usize, frame_seconds: f64) -> Vec<bool> {
         // Rounding in the product must not put a frame before a boundary that it lies on.
         const NUDGE_SECONDS: f64 = 1e-9;
-        (0..count)
-            .map(|frame| self.is_active(frame as f64 * frame_seconds + NUDGE_SECONDS))
-            .collect()
+        (0..count).map(|frame| self.is_active(frame as f64 * frame_seconds + NUDGE_SECONDS)).collect()
     }
 }

@@ -5,7 +5,7 @@ use std::io::{ErrorKind, Read, Seek};
 use std::path::Path;
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
-use symphonia::core::codecs::audio::well_known::CODEC_ID_MP3;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_AAC, CODEC_ID_MP3};
 use symphonia::core::errors::Error as SymphoniaError;
 use symphonia::core::formats::probe::Hint;
 use symphonia::core::formats::{FormatReader, Track, TrackType};
@@ -30,16 +30,12 @@ pub(super) struct Container {
 
 enum Packets {
     Wav(WavData),
-    Symphonia {
-        reader: Box<dyn FormatReader>,
-        track_id: u32,
-    },
+    Symphonia { reader: Box<dyn FormatReader>, track_id: u32 },
 }
 
 impl Container {
     pub(super) fn open(path: &Path, warnings: &mut Vec<Warning>) -> Result<Self> {
-        let (file, signature) =
-            open_with_signature(path).map_err(|cause| Error::io(path, cause))?;
+        let (file, signature) = open_with_signature(path).map_err(|cause| Error::io(path, cause))?;
         match identify(path, &signature)? {
             Family::Wav => {
                 let (data, codec) = WavData::open(path, file, warnings)?;
@@ -58,23 +54,16 @@ impl Container {
     fn probe(path: &Path, file: File) -> Result<Self> {
         let stream = MediaSourceStream::new(Box::new(file), Default::default());
         let probe = symphonia::default::get_probe();
-        let reader = guarded(path, || {
-            probe.probe(&Hint::new(), stream, Default::default(), Default::default())
-        })?;
+        let reader = guarded(path, || probe.probe(&Hint::new(), stream, Default::default(), Default::default()))?;
         let (track, codec) = reader
             .default_track(TrackType::Audio)
             .and_then(|track| Some((track, track.codec_params.as_ref()?.audio()?.clone())))
             .ok_or_else(|| Error::unsupported(path, "no audio track with a known codec"))?;
-        let Track {
-            id: track_id,
-            num_frames,
-            delay,
-            ..
-        } = *track;
+        let Track { id: track_id, num_frames, delay, .. } = *track;
         Ok(Self {
             declared_frames: num_frames,
-            // Only an MP3's LAME header gives the delay, and with it an exact length.
-            length_is_estimate: codec.codec == CODEC_ID_MP3 && delay.is_none(),
+            // Only a header that gives the encoder's delay also gives an exact length.
+            length_is_estimate: [CODEC_ID_MP3, CODEC_ID_AAC].contains(&codec.codec) && delay.is_none(),
             ended_early: false,
             codec,
             packets: Packets::Symphonia { reader, track_id },
@@ -88,9 +77,7 @@ impl Container {
                 loop {
                     match reader.next_packet() {
                         Ok(Some(packet)) if packet.track_id != *track_id => {}
-                        Err(SymphoniaError::IoError(cause))
-                            if cause.kind() == ErrorKind::UnexpectedEof =>
-                        {
+                        Err(SymphoniaError::IoError(cause)) if cause.kind() == ErrorKind::UnexpectedEof => {
                             self.ended_early = true;
                             return Ok(None);
                         }
@@ -105,9 +92,7 @@ impl Container {
 fn open_with_signature(path: &Path) -> std::io::Result<(File, Vec<u8>)> {
     let mut file = File::open(path)?;
     let mut signature = Vec::new();
-    file.by_ref()
-        .take(SIGNATURE_BYTES)
-        .read_to_end(&mut signature)?;
+    file.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut signature)?;
     file.rewind()?;
     Ok((file, signature))
 }

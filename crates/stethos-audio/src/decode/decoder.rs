@@ -1,7 +1,7 @@
 use std::fmt;
 use std::path::{Path, PathBuf};
 
-use symphonia::core::codecs::audio::well_known::CODEC_ID_FLAC;
+use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_VORBIS};
 use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::packet::Packet;
 
@@ -9,6 +9,9 @@ use super::container::Container;
 use super::guard::guarded;
 use crate::limits::{check_channels, check_rate, check_samples};
 use crate::{Error, Origin, Result, Warning};
+
+/// Vorbis encoders misplace their time stamps by up to half a long block.
+const VORBIS_SLACK_FRAMES: i128 = 1024;
 
 /// Decodes a file block by block, and checks that no audio goes missing on the way.
 pub(crate) struct Decoder {
@@ -34,9 +37,7 @@ impl Decoder {
         }
         // FLAC's MD5 stays off: frame checksums, numbers and the total length find damage at less cost.
         let options = AudioDecoderOptions::default().verify(false);
-        let codec = guarded(path, || {
-            symphonia::default::get_codecs().make_audio_decoder(&container.codec, &options)
-        })?;
+        let codec = guarded(path, || symphonia::default::get_codecs().make_audio_decoder(&container.codec, &options))?;
         let mut decoder = Self {
             path: path.to_owned(),
             container,
@@ -62,9 +63,7 @@ impl Decoder {
     }
 
     pub(crate) fn seconds_hint(&self) -> Option<f64> {
-        self.container
-            .declared_frames
-            .map(|frames| self.seconds(frames))
+        self.container.declared_frames.map(|frames| self.seconds(frames))
     }
 
     pub(crate) fn warnings(&self) -> &[Warning] {
@@ -102,58 +101,46 @@ impl Decoder {
             check_channels(&origin, self.block.len())?;
             (self.rate, self.channels) = (rate, self.block.len());
         } else if (rate, self.block.len()) != (self.rate, self.channels) {
-            return Err(Error::unsupported(
-                &self.path,
-                "the rate or channels change within the file",
-            ));
+            return Err(Error::unsupported(&self.path, "the rate or channels change within the file"));
         }
-        self.block
-            .iter()
-            .try_for_each(|plane| check_samples(&origin, plane, self.decoded_frames, rate))?;
+        self.block.iter().try_for_each(|plane| check_samples(&origin, plane, self.decoded_frames, rate))?;
         self.decoded_frames += self.block[0].len() as u64;
         Ok(())
     }
 
-    /// symphonia drops a FLAC frame with a wrong checksum and carries on.
+    /// symphonia drops a FLAC frame or an Ogg page with a wrong checksum, and carries on.
     fn check_continuity(&self, packet: &Packet) -> Result<()> {
-        if self.is_flac() && u64::try_from(packet.pts.get()) != Ok(self.decoded_frames) {
+        let skipped = i128::from(packet.pts.get()) - i128::from(self.decoded_frames);
+        let has_gap = match self.container.codec.codec {
+            CODEC_ID_FLAC => skipped != 0,
+            CODEC_ID_VORBIS => skipped > VORBIS_SLACK_FRAMES,
+            _ => false,
+        };
+        if has_gap {
             let seconds = self.seconds(self.decoded_frames);
-            return Err(Error::damaged(
-                &self.path,
-                format!("the audio at {seconds:.3} s is corrupt or missing"),
-            ));
+            return Err(Error::damaged(&self.path, format!("the audio at {seconds:.3} s is corrupt or missing")));
         }
         Ok(())
     }
 
     fn check_end(&mut self) -> Result<()> {
-        let Container {
-            declared_frames,
-            length_is_estimate,
-            ended_early,
-            ..
-        } = self.container;
+        let Container { declared_frames, length_is_estimate, ended_early, .. } = self.container;
+        let declared = declared_frames.filter(|_| !length_is_estimate);
         let found = self.decoded_frames;
-        match declared_frames.filter(|_| !length_is_estimate) {
-            Some(declared) if self.is_flac() && found != declared => {
-                let reason =
-                    format!("{found} samples could be read, but its header declares {declared}");
-                return Err(Error::damaged(&self.path, reason));
-            }
-            _ if found == 0 => {
-                return Err(Error::Empty {
-                    origin: self.path.as_path().into(),
-                });
-            }
-            None if self.is_flac() => self.warnings.push(Warning::UnknownLength),
-            declared
-                if declared.map_or(ended_early, |declared| ended_early || found < declared) =>
-            {
-                self.warnings.push(Warning::Truncated {
-                    seconds: self.seconds(found),
-                });
-            }
-            _ => {}
+        if let Some(declared) = declared
+            && self.is_flac()
+            && found != declared
+        {
+            let reason = format!("{found} samples could be read, but its header declares {declared}");
+            return Err(Error::damaged(&self.path, reason));
+        }
+        if found == 0 {
+            return Err(Error::Empty { origin: self.path.as_path().into() });
+        }
+        if ended_early || declared.is_some_and(|declared| found < declared) {
+            self.warnings.push(Warning::Truncated { seconds: self.seconds(found) });
+        } else if declared.is_none() && !length_is_estimate {
+            self.warnings.push(Warning::UnknownLength);
         }
         Ok(())
     }
@@ -170,9 +157,6 @@ impl Decoder {
 
 impl fmt::Debug for Decoder {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        formatter
-            .debug_struct("Decoder")
-            .field("path", &self.path)
-            .finish_non_exhaustive()
+        formatter.debug_struct("Decoder").field("path", &self.path).finish_non_exhaustive()
     }
 }

@@ -4,24 +4,19 @@ use std::path::Path;
 
 use crate::{Error, Result};
 
-const EXTENSIONS: [&str; 14] = [
-    "wav", "wave", "bwf", "rf64", "flac", "mp3", "ogg", "oga", "m4a", "aac", "aif", "aiff", "aifc",
-    "bw64",
-];
+const EXTENSIONS: [&str; 14] =
+    ["wav", "wave", "bwf", "rf64", "flac", "mp3", "ogg", "oga", "m4a", "aac", "aif", "aiff", "aifc", "bw64"];
 
 /// Enough to reach the name of the codec in an Ogg file.
 pub(super) const SIGNATURE_BYTES: u64 = 36;
 
 /// Whether the extension of `path`, in any letter case, is that of a supported format.
 pub fn is_audio_file(path: impl AsRef<Path>) -> bool {
-    EXTENSIONS
-        .iter()
-        .any(|extension| has_extension(path.as_ref(), extension))
+    EXTENSIONS.iter().any(|extension| has_extension(path.as_ref(), extension))
 }
 
 fn has_extension(path: &Path, extension: &str) -> bool {
-    path.extension()
-        .is_some_and(|found| found.eq_ignore_ascii_case(extension))
+    path.extension().is_some_and(|found| found.eq_ignore_ascii_case(extension))
 }
 
 pub(super) enum Family {
@@ -31,27 +26,17 @@ pub(super) enum Family {
 
 /// Refuses unknown files before symphonia searches them, as it finds MPEG frames in almost any noise.
 pub(super) fn identify(path: &Path, start: &[u8]) -> Result<Family> {
-    let has = |offset: usize, mark: &[u8]| {
-        start
-            .get(offset..)
-            .is_some_and(|rest| rest.starts_with(mark))
-    };
+    let has = |offset: usize, mark: &[u8]| start.get(offset..).is_some_and(|rest| rest.starts_with(mark));
     match start.first_chunk::<4>() {
-        None if start.is_empty() => Err(Error::Empty {
-            origin: path.into(),
-        }),
+        None if start.is_empty() => Err(Error::Empty { origin: path.into() }),
         Some(b"RIFF" | b"RF64" | b"BW64") if has(8, b"WAVE") => Ok(Family::Wav),
         Some(b"RIFX") => Err(Error::unsupported(path, "big-endian WAV")),
         Some(b"riff") => Err(Error::unsupported(path, "Wave64")),
         Some(b"caff") => Err(Error::unsupported(path, "CAF")),
         Some(b"OggS") if has(28, b"OpusHead") => Err(Error::unsupported(path, "Opus")),
-        Some(b"fLaC" | b"OggS" | b"FORM" | [b'I', b'D', b'3', _] | [0xFF, 0xE0..=0xFF, ..]) => {
-            Ok(Family::Other)
-        }
+        Some(b"fLaC" | b"OggS" | b"FORM" | [b'I', b'D', b'3', _] | [0xFF, 0xE0..=0xFF, ..]) => Ok(Family::Other),
         // An MP3 that was cut out of a stream starts in the middle of a frame.
         _ if has(4, b"ftyp") || has_extension(path, "mp3") => Ok(Family::Other),
-        _ => Err(Error::NotAudio {
-            origin: path.into(),
-        }),
+        _ => Err(Error::NotAudio { origin: path.into() }),
     }
 }

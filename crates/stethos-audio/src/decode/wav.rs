@@ -38,9 +38,7 @@ impl WavData {
         warnings: &mut Vec<Warning>,
     ) -> Result<(Self, AudioCodecParameters)> {
         let failed = |cause: io::Error| match cause.kind() {
-            ErrorKind::UnexpectedEof => {
-                Error::damaged(path, "it has no format chunk followed by a data chunk")
-            }
+            ErrorKind::UnexpectedEof => Error::damaged(path, "it has no format chunk followed by a data chunk"),
             _ => Error::io(path, cause),
         };
         let header = Header::read(&mut file).map_err(failed)?;
@@ -49,16 +47,11 @@ impl WavData {
         warnings.extend(warning);
 
         let mut codec = format.codec_parameters(FRAMES_PER_PACKET);
-        let mut data = Self {
-            samples: file.take(0),
-            frame_bytes: format.frame_bytes,
-        };
+        let mut data = Self { samples: file.take(0), frame_bytes: format.frame_bytes };
         data.select(header.data_start, bytes).map_err(failed)?;
         if format.is_24_in_32 {
             if data.is_right_justified().map_err(failed)? {
-                codec
-                    .with_bits_per_sample(32)
-                    .with_bits_per_coded_sample(24);
+                codec.with_bits_per_sample(32).with_bits_per_coded_sample(24);
                 warnings.push(Warning::RightJustified);
             }
             data.select(header.data_start, bytes).map_err(failed)?;
@@ -79,10 +72,7 @@ impl WavData {
 
     fn select(&mut self, start: u64, bytes: u64) -> io::Result<()> {
         self.samples.set_limit(bytes);
-        self.samples
-            .get_mut()
-            .seek(SeekFrom::Start(start))
-            .map(drop)
+        self.samples.get_mut().seek(SeekFrom::Start(start)).map(drop)
     }
 
     /// Whether 24-bit samples sit in the low bytes of their slots, as ALSA writes them.
@@ -128,15 +118,8 @@ impl Header {
                     format = Some(chunk);
                 }
                 (b"data", Some(format)) => {
-                    let data_size = long_data_size
-                        .filter(|_| size == u64::from(u32::MAX))
-                        .unwrap_or(size);
-                    return Ok(Self {
-                        format,
-                        riff_size,
-                        data_start: position,
-                        data_size,
-                    });
+                    let data_size = long_data_size.filter(|_| size == u64::from(u32::MAX)).unwrap_or(size);
+                    return Ok(Self { format, riff_size, data_start: position, data_size });
                 }
                 _ => {}
             }
@@ -150,30 +133,16 @@ impl Header {
     }
 
     /// The number of bytes that really are samples, and what is wrong with the header.
-    fn true_data_size(
-        &self,
-        file: &mut File,
-        format: &WavFormat,
-    ) -> io::Result<(u64, Option<Warning>)> {
+    fn true_data_size(&self, file: &mut File, format: &WavFormat) -> io::Result<(u64, Option<Warning>)> {
         let file_size = file.metadata()?.len();
         let available = file_size.saturating_sub(self.data_start);
         if self.data_size <= available && self.data_ends_as_declared(file, file_size)? {
             let riff_size_is_right = self.riff_size.saturating_add(CHUNK_HEADER_BYTES) == file_size;
-            return Ok((
-                self.data_size,
-                (!riff_size_is_right).then_some(Warning::WrongRiffSize),
-            ));
+            return Ok((self.data_size, (!riff_size_is_right).then_some(Warning::WrongRiffSize)));
         }
         let seconds = (available / format.frame_bytes) as f64 / f64::from(format.rate);
         let is_cut = self.data_size > available && !PLACEHOLDER_SIZES.contains(&self.data_size);
-        Ok((
-            available,
-            Some(if is_cut {
-                Warning::Truncated { seconds }
-            } else {
-                Warning::NotFinalised { seconds }
-            }),
-        ))
+        Ok((available, Some(if is_cut { Warning::Truncated { seconds } } else { Warning::NotFinalised { seconds } })))
     }
 
     /// Whether metadata or nothing follows the declared samples, with or without a padding byte.
@@ -185,8 +154,7 @@ impl Header {
                 return Ok(self.data_size > 0);
             }
             let (id, size) = chunk_at(file, position)?;
-            let is_chunk = id.iter().all(|byte| matches!(byte, b' '..=b'~'))
-                && size <= left - CHUNK_HEADER_BYTES;
+            let is_chunk = id.iter().all(|byte| matches!(byte, b' '..=b'~')) && size <= left - CHUNK_HEADER_BYTES;
             // Sound that stops dead looks like an empty chunk, so such a chunk must end the file.
             if (is_chunk && (size > 0 || left == CHUNK_HEADER_BYTES))
                 || TRAILERS.contains(&id.as_slice())

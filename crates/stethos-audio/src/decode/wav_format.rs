@@ -32,38 +32,24 @@ impl WavFormat {
     pub(super) fn parse(path: &Path, chunk: &[u8; FORMAT_BYTES]) -> Result<Self> {
         let short = |at: usize| u16::from_le_bytes([chunk[at], chunk[at + 1]]);
         let long = |at: usize| u32::from(short(at)) | u32::from(short(at + 2)) << 16;
-        let (channels, rate, byte_rate, block_align, bits) =
-            (short(2), long(4), long(8), short(12), short(14));
+        let (channels, rate, byte_rate, block_align, bits) = (short(2), long(4), long(8), short(12), short(14));
         // The channel mask is ignored: channels are chosen by index.
-        let (tag, valid_bits) = if short(0) == EXTENSIBLE {
-            (short(24), short(18))
-        } else {
-            (short(0), bits)
-        };
+        let (tag, valid_bits) = if short(0) == EXTENSIBLE { (short(24), short(18)) } else { (short(0), bits) };
         check_channels(&path.into(), channels.into())?;
         check_rate(&path.into(), rate)?;
 
         let is_padded = tag == PCM && bits == 24 && block_align == 4 * channels;
         let sample_bytes = if is_padded { 4 } else { bits.div_ceil(8) };
-        let codec = codec(tag, sample_bytes)
-            .ok_or_else(|| Error::unsupported(path, describe(tag, bits)))?;
+        let codec = codec(tag, sample_bytes).ok_or_else(|| Error::unsupported(path, describe(tag, bits)))?;
         let frame_bytes = sample_bytes * channels;
         // Too small an alignment cannot be true; too large a one may mean padding of an unknown kind.
         let byte_rate_agrees = byte_rate == rate * u32::from(frame_bytes);
         if block_align > frame_bytes || (block_align < frame_bytes && !byte_rate_agrees) {
-            let layout = format!(
-                "WAV with {channels} channels of {bits} bits in frames of {block_align} bytes"
-            );
+            let layout = format!("WAV with {channels} channels of {bits} bits in frames of {block_align} bytes");
             return Err(Error::unsupported(path, layout));
         }
         let is_24_in_32 = tag == PCM && sample_bytes == 4 && valid_bits == 24;
-        Ok(Self {
-            rate,
-            frame_bytes: frame_bytes.into(),
-            is_24_in_32,
-            channels,
-            codec,
-        })
+        Ok(Self { rate, frame_bytes: frame_bytes.into(), is_24_in_32, channels, codec })
     }
 
     pub(super) fn codec_parameters(&self, frames_per_packet: u64) -> AudioCodecParameters {
