@@ -1,1 +1,5 @@
-//! Networks for anomalous-sound detection.
+#![doc = include_str!("../README.md")]
+
+pub mod activity;
+pub mod autoencoder;
+pub mod mobilenet;
