@@ -16,7 +16,7 @@ mod train;
 pub use architecture::Architecture;
 pub use builder::{Builder, Padding};
 pub use error::Error;
-pub use infer::Frozen;
+pub use infer::{Frozen, Stream};
 pub use network::Network;
 pub use plain::Statistics;
 pub use train::{Example, Loss, Progress, Recipe, Trainer};

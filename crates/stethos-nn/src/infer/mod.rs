@@ -1,6 +1,9 @@
 //! Inference with batch norm folded and weights packed.
 
+mod stream;
 mod windows;
+
+pub use stream::Stream;
 
 use crate::kernel::Matrix;
 use crate::layer::Layer;

@@ -13,7 +13,7 @@ pub(crate) struct Matrix {
 }
 
 impl Matrix {
-    /// Keeps the allocation; the contents are then stale.
+    /// Keeps the allocation and what it holds, so leading rows survive if the columns stay.
     pub(crate) fn reshape(&mut self, rows: usize, columns: usize) {
         (self.rows, self.columns) = (rows, columns);
         let needed = rows * self.stride();
@@ -39,8 +39,21 @@ impl Matrix {
     }
 
     pub(crate) fn copy_from(&mut self, other: &Self) {
-        self.reshape(other.rows, other.columns);
-        self.lanes_mut().copy_from_slice(other.lanes());
+        self.copy_rows(other, 0..other.rows);
+    }
+
+    pub(crate) fn copy_rows(&mut self, other: &Self, rows: Range<usize>) {
+        self.reshape(rows.len(), other.columns);
+        self.lanes_mut().copy_from_slice(other.span(rows));
+    }
+
+    /// Becomes the rows of `first`, then those of `second`, then `zeros` rows of zeros.
+    pub(crate) fn join(&mut self, first: &Self, second: &Self, zeros: usize) {
+        let filled = first.rows + second.rows;
+        self.reshape(filled + zeros, second.columns);
+        self.span_mut(0..first.rows).copy_from_slice(first.lanes());
+        self.span_mut(first.rows..filled).copy_from_slice(second.lanes());
+        self.span_mut(filled..filled + zeros).fill(Lanes::default());
     }
 
     pub(crate) fn rows(&self) -> usize {

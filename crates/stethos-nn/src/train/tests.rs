@@ -213,6 +213,35 @@ fn frozen_windows_match_the_plain_form_whatever_they_share() {
 }
 
 #[test]
+fn a_stream_matches_the_plain_form_however_it_is_cut() {
+    let network = cases().into_iter().map(|case| case.network).find(|net| net.architecture.window.is_none()).unwrap();
+    let bands = network.architecture.bands;
+    for length in [1, 3, 230] {
+        let frames = noise(length * bands, 7);
+        let input = Tensor::from_slice(&frames, (1, length, bands), &Device::Cpu).unwrap();
+        let expected = doubles(&network.forward_plain(&input, Statistics::Stored).unwrap());
+        let run = |threads, piece: usize| {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| {
+                let (mut stream, mut output) =
+                    (crate::Stream::new(network.freeze().unwrap().into()).unwrap(), Vec::new());
+                // The second round shows that finishing leaves nothing behind.
+                for _ in 0..2 {
+                    output.clear();
+                    frames.chunks(piece * bands).for_each(|piece| stream.push(piece, &mut output).unwrap());
+                    stream.finish(&mut output);
+                }
+                output.into_iter().map(f64::from).collect::<Vec<_>>()
+            })
+        };
+        let whole = run(1, length);
+        assert_close("stream", &whole, &expected);
+        for (threads, piece) in [(1, 1), (2, 7), (3, 100), (8, 230)] {
+            assert_eq!(run(threads, piece), whole);
+        }
+    }
+}
+
+#[test]
 fn training_lowers_the_loss_with_the_same_bits_on_any_number_of_threads() {
     for case in cases() {
         let batch = case.batch();
