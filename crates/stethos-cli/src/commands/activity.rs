@@ -1,0 +1,51 @@
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use stethos::{ActivityLog, Detector, Error};
+
+use crate::console::Console;
+use crate::inputs::{Annotations, find};
+use crate::outputs::prepare_file;
+
+#[derive(Debug, clap::Args)]
+pub(crate) struct Activity {
+    /// A model of the method `activity` or `activity-gmm`, or an ensemble with one
+    model: PathBuf,
+    /// Audio files, log-mel .npy files, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    inputs: Vec<PathBuf>,
+    /// The log to write [default: standard output, with paths relative to the current folder]
+    #[arg(short, long, value_name = "LOG")]
+    output: Option<PathBuf>,
+    /// The section of all these clips, for a model fitted with --per-section
+    #[arg(long, value_name = "NAME")]
+    section: Option<String>,
+}
+
+impl Activity {
+    pub(super) fn run(self, console: &Console) -> Result<()> {
+        let detector = Detector::load(&self.model)?;
+        if !detector.detects_activity() {
+            bail!(Error::NoActivityDetector { method: detector.method() });
+        }
+        let files = find(&self.inputs, console)?;
+        if let Some(output) = &self.output {
+            prepare_file(output, files.paths().chain([self.model.as_path()]))?;
+        }
+        let clips = Annotations { activity: None, section: self.section }.clips(&files, console)?;
+        let mut log = ActivityLog::new();
+        for (clip, activity) in console.each("listening", &clips, |clip| detector.activity(clip)) {
+            clip.path().into_iter().for_each(|path| log.insert(path, activity.clone()));
+        }
+        match self.output {
+            Some(_) if log.clips().len() == 0 => bail!("no clip could be read, so no log was written"),
+            Some(output) => Ok(log.write(output)?),
+            None => {
+                let mut text = Vec::new();
+                log.write_to(&mut text, ".")?;
+                Ok(std::io::stdout().write_all(&text)?)
+            }
+        }
+    }
+}

@@ -1,0 +1,56 @@
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use stethos::{Detector, Error, Labels};
+
+use crate::console::Console;
+use crate::inputs::{Annotations, find};
+use crate::verdicts::{self, Format};
+
+#[derive(Debug, Default, clap::Args)]
+pub(crate) struct Score {
+    /// A model written by `fit`
+    pub(super) model: PathBuf,
+    /// Audio files, log-mel .npy files, or folders of them
+    #[arg(required = true, value_name = "INPUT")]
+    pub(super) inputs: Vec<PathBuf>,
+    /// How to print the verdicts
+    #[arg(long, default_value = "table")]
+    format: Format,
+    /// Print every window of a long file, with its start and end
+    #[arg(long)]
+    windows: bool,
+    /// Exit with status 3 if any file is anomalous
+    #[arg(long)]
+    fail_on_anomaly: bool,
+    #[command(flatten)]
+    annotations: Annotations,
+}
+
+impl Score {
+    pub(super) fn run(mut self, console: &Console) -> Result<()> {
+        let detector = Detector::load(&self.model)?;
+        match (detector.needs().activity, &self.annotations.activity) {
+            (Labels::FitAndScore, None) => bail!(Error::MissingActivity { method: detector.method() }),
+            (Labels::Unused | Labels::Fit, Some(_)) => {
+                console.note(format_args!("note: the method {} does not use --activity to score", detector.method()));
+                self.annotations.activity = None;
+            }
+            _ => {}
+        }
+        let clips = self.annotations.clips(&find(&self.inputs, console)?, console)?;
+        let verdicts = console.each("scoring", &clips, |clip| detector.score(clip));
+        for (clip, verdict) in &verdicts {
+            console.warn(clip.path(), &verdict.warnings);
+        }
+        let anomalous = verdicts.iter().filter(|(_, verdict)| verdict.anomalous).count();
+        if self.fail_on_anomaly && anomalous > 0 {
+            console.fail_on_anomaly();
+        }
+        verdicts::print(&verdicts, self.format, self.windows)?;
+        if matches!(self.format, Format::Table) && verdicts.len() > 1 {
+            console.note(format_args!("{anomalous} of {} files are anomalous", verdicts.len()));
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,124 @@
+//! Printing verdicts.
+
+use std::io::{self, BufWriter, Write};
+use std::path::Path;
+
+use serde_json::{Map, Value, json};
+use stethos::{Clip, Verdict};
+use stethos_table::spreadsheet_safe_path;
+
+use crate::table::write_table;
+
+#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
+pub(crate) enum Format {
+    /// Aligned columns, for people
+    #[default]
+    Table,
+    /// file,score,threshold,anomalous,…
+    Csv,
+    /// An array with one object for each row
+    Json,
+}
+
+/// One clip, or one window of it.
+struct Row<'a> {
+    file: &'a Path,
+    score: f64,
+    threshold: f64,
+    anomalous: bool,
+    seconds: Option<(f64, f64)>,
+    p_value: Option<f64>,
+}
+
+impl Row<'_> {
+    /// The fields for programs, in the order of the CSV's columns.
+    fn fields(&self) -> Map<String, Value> {
+        let mut fields = vec![
+            ("file", json!(self.file.to_string_lossy())),
+            ("score", json!(self.score)),
+            ("threshold", json!(self.threshold)),
+            ("anomalous", json!(self.anomalous)),
+        ];
+        fields.extend(
+            self.seconds
+                .into_iter()
+                .flat_map(|(start, end)| [("start", milliseconds(start)), ("end", milliseconds(end))]),
+        );
+        fields.push(("p_value", json!(self.p_value)));
+        fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
+    }
+
+    /// The columns for people, with their titles.
+    fn cells(&self) -> Vec<(&'static str, String)> {
+        let mut cells = vec![("file", self.file.display().to_string())];
+        cells.extend(
+            self.seconds
+                .into_iter()
+                .flat_map(|(start, end)| [("start", format!("{start:.1}")), ("end", format!("{end:.1}"))]),
+        );
+        cells.extend([("score", format!("{:.3}", self.score)), ("threshold", format!("{:.3}", self.threshold))]);
+        cells.extend(self.p_value.map(|p| ("p-value", format!("{p:.3}"))));
+        cells.push(("verdict", if self.anomalous { "ANOMALOUS" } else { "healthy" }.to_owned()));
+        cells
+    }
+}
+
+fn milliseconds(seconds: f64) -> Value {
+    json!((seconds * 1000.0).round() / 1000.0)
+}
+
+/// Writes a row for each clip to standard output, or with `by_window` one for each window.
+pub(crate) fn print(verdicts: &[(&Clip, Verdict)], format: Format, by_window: bool) -> io::Result<()> {
+    let mut rows = Vec::new();
+    for (clip, verdict) in verdicts {
+        let (file, &Verdict { score, threshold, anomalous, p_value, .. }) =
+            (clip.path().unwrap_or(Path::new("")), verdict);
+        let whole = Row { file, score, threshold, anomalous, seconds: None, p_value };
+        if by_window {
+            rows.extend(verdict.windows.iter().map(|window| Row {
+                score: window.score.value,
+                anomalous: window.anomalous,
+                seconds: Some((window.start, window.end)),
+                p_value: window.p_value,
+                ..whole
+            }));
+        } else {
+            rows.push(whole);
+        }
+    }
+    let mut output = BufWriter::new(io::stdout().lock());
+    match format {
+        Format::Table => {
+            let titles = rows.first().map(|row| row.cells().into_iter().map(|(title, _)| title.to_owned()).collect());
+            let cells = rows.iter().map(|row| row.cells().into_iter().map(|(_, cell)| cell).collect());
+            write_table(&mut output, &titles.into_iter().chain(cells).collect::<Vec<_>>())?;
+        }
+        Format::Csv => output.write_all(&csv(&rows, by_window)?)?,
+        Format::Json => writeln!(output, "{:#}", rows.iter().map(Row::fields).collect::<Value>())?,
+    }
+    output.flush()
+}
+
+fn csv(rows: &[Row], by_window: bool) -> io::Result<Vec<u8>> {
+    let seconds = by_window.then_some((0.0, 0.0));
+    let blank = Row { file: Path::new(""), score: 0.0, threshold: 0.0, anomalous: false, seconds, p_value: None };
+    let mut writer = csv::Writer::from_writer(Vec::new());
+    writer.write_record(blank.fields().keys())?;
+    for row in rows {
+        writer.write_field(file_cell(row.file))?;
+        writer.write_record(row.fields().values().skip(1).map(|value| match value {
+            Value::Null => String::new(),
+            Value::String(text) => text.clone(),
+            other => other.to_string(),
+        }))?;
+    }
+    writer.into_inner().map_err(|error| error.into_error())
+}
+
+/// The path's own bytes, so that it opens even if it is not Unicode, after any prefix that keeps a
+/// spreadsheet from taking it for a formula.
+fn file_cell(path: &Path) -> Vec<u8> {
+    let safe = spreadsheet_safe_path(path);
+    let prefix = safe.strip_suffix(&*path.to_string_lossy()).unwrap_or_default();
+    [prefix.as_bytes(), path.as_os_str().as_encoded_bytes()].concat()
+}

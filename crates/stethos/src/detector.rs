@@ -1,0 +1,186 @@
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::excerpt::Cutter;
+use crate::method::Erased;
+use crate::verdict::deciding_window;
+use crate::{
+    Activity, AnyMethod, Clip, DetectorBuilder, Error, Excerpt, FrontEnd, Labels, Needs, Result, ThresholdRule,
+    Verdict, WindowScore,
+};
+
+/// Windows of a long clip start this many to a window's length.
+const OVERLAP: usize = 4;
+
+/// A model of one healthy machine, with its threshold. Threads may share it.
+///
+/// Its work runs on the current rayon pool; call it within `ThreadPool::install` to choose another.
+#[derive(Debug)]
+pub struct Detector {
+    pub(crate) front_end: FrontEnd,
+    pub(crate) method: AnyMethod,
+    pub(crate) window: usize,
+    pub(crate) seed: u64,
+    /// One model under `None`, or one for each section.
+    pub(crate) models: BTreeMap<Option<String>, Calibrated>,
+}
+
+#[derive(Debug)]
+pub(crate) struct Calibrated {
+    pub(crate) model: Erased,
+    pub(crate) calibration: Calibration,
+    /// The scores of healthy clips that the model had not seen, in rising order.
+    pub(crate) held_out: Vec<f64>,
+}
+
+/// How a model's threshold was set.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Calibration {
+    /// Scores above this are anomalous.
+    pub threshold: f64,
+    /// The rule that set it.
+    pub rule: ThresholdRule,
+    /// The false-alarm rate that was asked for.
+    pub false_alarm_rate: f64,
+    /// The rate that holds whatever the scores' distribution. It is above the one asked for when
+    /// there were too few clips, and the threshold is then an estimate. The gamma rule promises none.
+    pub promised_rate: Option<f64>,
+    /// The clips or windows that the model learned from.
+    pub trained_on: usize,
+    /// The clips or windows whose scores set the threshold.
+    pub calibrated_on: usize,
+}
+
+impl Detector {
+    /// Starts the settings for a new detector.
+    pub fn builder() -> DetectorBuilder {
+        DetectorBuilder::default()
+    }
+
+    /// Judges a clip. The verdict depends on nothing but the model and the clip.
+    pub fn score(&self, clip: &Clip) -> Result<Verdict> {
+        self.judge(clip).map_err(|error| clip.blame(error))
+    }
+
+    /// [`Detector::score`] for each clip, in parallel.
+    pub fn score_all(&self, clips: &[Clip]) -> Vec<Result<Verdict>> {
+        clips.par_iter().with_max_len(1).map(|clip| self.score(clip)).collect()
+    }
+
+    /// Whether [`Detector::activity`] can work.
+    pub fn detects_activity(&self) -> bool {
+        self.models.values().all(|calibrated| self.method.activity(&calibrated.model).is_some())
+    }
+
+    /// When the machine ran, for a method that detects activity.
+    pub fn activity(&self, clip: &Clip) -> Result<Activity> {
+        let (chances, seconds) = self.detect(clip).map_err(|error| clip.blame(error))?;
+        let active: Vec<bool> = chances.iter().map(|&chance| chance > 0.5).collect();
+        Ok(Activity::from_frames(&active, self.front_end.settings().frame_seconds(), seconds))
+    }
+
+    /// For each frame of the log-mel, the probability that the machine ran.
+    pub fn activity_probabilities(&self, clip: &Clip) -> Result<Vec<f32>> {
+        Ok(self.detect(clip).map_err(|error| clip.blame(error))?.0)
+    }
+
+    /// The method's name.
+    pub fn method(&self) -> String {
+        self.method.name()
+    }
+
+    /// What the method must be told about a clip.
+    pub fn needs(&self) -> Needs {
+        self.method.needs()
+    }
+
+    /// How the model listens.
+    pub fn front_end(&self) -> &FrontEnd {
+        &self.front_end
+    }
+
+    /// The length of the windows in which a long clip is scored.
+    pub fn window_seconds(&self) -> f64 {
+        (self.window - 1) as f64 * self.front_end.settings().frame_seconds()
+    }
+
+    /// The seed that it was fitted with.
+    pub fn seed(&self) -> u64 {
+        self.seed
+    }
+
+    /// The threshold of the one model, under `None`, or that of each section's model.
+    pub fn calibrations(&self) -> impl Iterator<Item = (Option<&str>, &Calibration)> {
+        self.models.iter().map(|(section, model)| (section.as_deref(), &model.calibration))
+    }
+
+    fn judge(&self, clip: &Clip) -> Result<Verdict> {
+        if self.needs().activity == Labels::FitAndScore && clip.activity().is_none() {
+            return Err(Error::MissingActivity { method: self.method() });
+        }
+        let model = self.model_for(clip)?;
+        let cutter = self.cutter(self.window.div_ceil(OVERLAP));
+        let (mut windows, reading) = cutter.map(clip, |excerpt| self.score_excerpt(model, excerpt))?;
+        let frame_seconds = self.front_end.settings().frame_seconds();
+        if let Some(last) = windows.last_mut().filter(|last| last.end + frame_seconds >= reading.seconds) {
+            last.end = reading.seconds;
+        }
+        let deciding = deciding_window(&windows, self.window as f64 * frame_seconds, cutter.hop as f64 * frame_seconds);
+        let WindowScore { score, anomalous, p_value, .. } = deciding.ok_or(Error::NoSignal)?.clone();
+        Ok(Verdict {
+            score: score.value,
+            threshold: model.calibration.threshold,
+            anomalous,
+            p_value,
+            parts: score.parts,
+            windows,
+            warnings: reading.warnings,
+        })
+    }
+
+    fn score_excerpt(&self, model: &Calibrated, excerpt: Excerpt) -> Result<WindowScore> {
+        let seconds = excerpt.seconds();
+        let score = self.method.score(&model.model, &self.method.features(&Arc::new(excerpt))?)?;
+        Ok(WindowScore {
+            start: seconds.start,
+            end: seconds.end,
+            anomalous: score.value > model.calibration.threshold,
+            p_value: (!model.held_out.is_empty()).then(|| stethos_outliers::p_value(&model.held_out, score.value)),
+            score,
+        })
+    }
+
+    /// Each frame's probability, and the clip's length.
+    fn detect(&self, clip: &Clip) -> Result<(Vec<f32>, f64)> {
+        let detector = self.method.activity(&self.model_for(clip)?.model);
+        let detector = detector.ok_or_else(|| Error::NoActivityDetector { method: self.method() })?;
+        // Windows overlap by what the network sees at once, and each gives up half of that overlap.
+        let context = 2 * self.needs().frames.min(self.window / 4);
+        let mut chances = Vec::new();
+        let reading = self.cutter(self.window - context.max(1)).cut(clip, |excerpt| {
+            let found = detector.probabilities(excerpt.log_mel())?;
+            let kept = chances.len().saturating_sub(context / 2).max(excerpt.first_frame);
+            chances.truncate(kept);
+            chances.extend(found.iter().skip(kept - excerpt.first_frame));
+            Ok(())
+        })?;
+        Ok((chances, reading.seconds))
+    }
+
+    fn cutter(&self, hop: usize) -> Cutter<'_> {
+        Cutter { front_end: &self.front_end, needs: self.needs(), window: self.window, hop }
+    }
+
+    fn model_for(&self, clip: &Clip) -> Result<&Calibrated> {
+        if let Some(model) = self.models.get(&None) {
+            return Ok(model);
+        }
+        let section = clip.section().ok_or(Error::MissingSection)?;
+        let known = || self.models.keys().flatten().cloned().collect();
+        self.models.get(&Some(section.clone())).ok_or_else(|| Error::UnknownSection { section, known: known() })
+    }
+}

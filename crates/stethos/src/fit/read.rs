@@ -1,0 +1,41 @@
+//! Reading the training clips into a method's features.
+
+use std::sync::Arc;
+
+use xxhash_rust::xxh3::Xxh3;
+
+use crate::excerpt::Cutter;
+use crate::front_end::Reading;
+use crate::method::Erased;
+use crate::{AnyMethod, Clip, Error, Labels, Result, Training};
+
+/// The usable excerpts of one clip, in order of time.
+pub(super) struct Recording {
+    pub(super) section: Option<String>,
+    /// A seeded hash of the content. Sorting by it shuffles the clips, whatever their names or order.
+    pub(super) fingerprint: u64,
+    pub(super) features: Vec<Erased>,
+}
+
+/// The recordings, by section and fingerprint.
+pub(super) fn read(clips: &[Clip], method: &AnyMethod, cutter: Cutter, training: &Training) -> Result<Vec<Recording>> {
+    let mut recordings = training.listener.read(clips, |clip| read_one(clip, method, cutter, training.seed))?;
+    recordings.sort_by(|a, b| (&a.section, a.fingerprint).cmp(&(&b.section, b.fingerprint)));
+    Ok(recordings)
+}
+
+fn read_one(clip: &Clip, method: &AnyMethod, cutter: Cutter, seed: u64) -> Result<(Recording, Reading)> {
+    if cutter.needs.activity >= Labels::Fit && clip.activity().is_none() {
+        return Err(Error::MissingActivity { method: method.name() });
+    }
+    let (mut hash, mut section) = (Xxh3::with_seed(seed), None);
+    let (features, reading) = cutter.map(clip, |excerpt| {
+        hash.update(bytemuck::cast_slice(excerpt.log_mel().values()));
+        if cutter.needs.activity != Labels::Unused {
+            hash.update(bytemuck::cast_slice(excerpt.active().unwrap_or_default()));
+        }
+        section = excerpt.section().map(str::to_owned);
+        method.features(&Arc::new(excerpt))
+    })?;
+    Ok((Recording { section, fingerprint: hash.digest(), features }, reading))
+}

@@ -1,0 +1,38 @@
+#![doc = include_str!("../README.md")]
+#![forbid(unsafe_code)]
+
+mod clip;
+mod denoiser;
+mod detector;
+mod error;
+mod event;
+mod excerpt;
+mod files;
+mod fit;
+mod front_end;
+mod method;
+pub mod methods;
+mod mix;
+mod model_file;
+mod verdict;
+
+pub use clip::Clip;
+pub use denoiser::Denoiser;
+#[cfg(feature = "networks")]
+pub use denoiser::DenoiserBuilder;
+pub use detector::{Calibration, Detector};
+pub use error::{Error, Result};
+pub use event::{Event, Stage};
+pub use excerpt::Excerpt;
+pub use files::{Files, find_files};
+pub use fit::{DetectorBuilder, ThresholdRule};
+pub use front_end::FrontEnd;
+pub use method::{AnyMethod, DetectActivity, IntoMethod, Labels, Method, Needs, Registry, Score, Training};
+pub use mix::{Mixed, Mixer};
+pub use model_file::{FORMAT_VERSION, State};
+pub use stethos_audio::{self as audio, Activity, ActivityLog, Channel};
+pub use stethos_denoise as denoise;
+pub use stethos_eval as eval;
+pub use stethos_features::{self as features, Spectrogram};
+pub use stethos_outliers as outliers;
+pub use verdict::{Verdict, WindowScore};

@@ -1,0 +1,84 @@
+use std::any::Any;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::{DetectActivity, Error, Excerpt, Method, Needs, Result, Score, State, Training};
+
+/// The features or the model of a method whose type is known only at run time.
+pub(crate) type Erased = Box<dyn Any + Send + Sync>;
+
+/// Any [`Method`], behind one type. It is cheap to clone.
+#[derive(Clone)]
+pub struct AnyMethod(Arc<dyn Method<Features = Erased, Model = Erased>>);
+
+impl AnyMethod {
+    /// Hides the method's type.
+    pub fn new(method: impl Method) -> Self {
+        Self(Arc::new(Eraser(method)))
+    }
+}
+
+impl fmt::Debug for AnyMethod {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.debug_tuple("AnyMethod").field(&self.name()).finish()
+    }
+}
+
+impl std::ops::Deref for AnyMethod {
+    type Target = dyn Method<Features = Erased, Model = Erased>;
+
+    fn deref(&self) -> &Self::Target {
+        &*self.0
+    }
+}
+
+struct Eraser<M>(M);
+
+fn restore<T: 'static>(erased: &Erased) -> Result<&T> {
+    erased.downcast_ref().ok_or_else(|| Error::Method("the value belongs to another method".into()))
+}
+
+impl<M: Method> Method for Eraser<M> {
+    type Features = Erased;
+    type Model = Erased;
+
+    fn name(&self) -> String {
+        self.0.name()
+    }
+
+    fn needs(&self) -> Needs {
+        self.0.needs()
+    }
+
+    fn features(&self, excerpt: &Arc<Excerpt>) -> Result<Erased> {
+        Ok(Box::new(self.0.features(excerpt)?))
+    }
+
+    fn fit(&self, healthy: &[&Erased], training: &Training) -> Result<Erased> {
+        let healthy = healthy.iter().map(|features| restore(features)).collect::<Result<Vec<_>>>()?;
+        Ok(Box::new(self.0.fit(&healthy, training)?))
+    }
+
+    /// NaN is above no threshold, so it must not pass as a score.
+    fn score(&self, model: &Erased, features: &Erased) -> Result<Score> {
+        Some(self.0.score(restore(model)?, restore(features)?)?)
+            .filter(|score| score.value.is_finite())
+            .ok_or(Error::NonFiniteScore)
+    }
+
+    fn save(&self, model: &Erased) -> Result<State> {
+        self.0.save(restore(model)?)
+    }
+
+    fn load(&self, state: &State, bands: usize) -> Result<Erased> {
+        Ok(Box::new(self.0.load(state, bands)?))
+    }
+
+    fn epsilon(&self, training: &Training) -> f64 {
+        self.0.epsilon(training)
+    }
+
+    fn activity<'a>(&self, model: &'a Erased) -> Option<&'a dyn DetectActivity> {
+        self.0.activity(model.downcast_ref()?)
+    }
+}

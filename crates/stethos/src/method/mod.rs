@@ -1,0 +1,107 @@
+//! The trait that every detection method implements.
+
+mod any;
+mod registry;
+mod training;
+
+use std::sync::Arc;
+
+pub use any::AnyMethod;
+pub(crate) use any::Erased;
+pub use registry::{IntoMethod, Registry};
+pub use training::Training;
+
+use crate::{Excerpt, Result, Spectrogram, State};
+
+/// A way to learn healthy sound and to score new sound against it.
+///
+/// A [`Detector`](crate::Detector) does the rest: reading, windows, thresholds, ensembles and the
+/// model file. To load a model of your own method, add the method to a [`Registry`].
+pub trait Method: Send + Sync + 'static {
+    /// What is kept of an excerpt. Fitting holds this for every healthy excerpt at once.
+    type Features: Send + Sync + 'static;
+    /// What is learned.
+    type Model: Send + Sync + 'static;
+
+    /// The name under which models are saved. It must not hold a `+`.
+    fn name(&self) -> String;
+
+    /// What the method must be given.
+    fn needs(&self) -> Needs {
+        Needs::default()
+    }
+
+    /// Reduces an excerpt to what [`fit`](Self::fit) and [`score`](Self::score) read.
+    fn features(&self, excerpt: &Arc<Excerpt>) -> Result<Self::Features>;
+
+    /// Learns from at least one healthy excerpt. Their order depends on their content alone.
+    fn fit(&self, healthy: &[&Self::Features], training: &Training) -> Result<Self::Model>;
+
+    /// How anomalous an excerpt is.
+    fn score(&self, model: &Self::Model, features: &Self::Features) -> Result<Score>;
+
+    /// All that [`load`](Self::load) needs.
+    fn save(&self, model: &Self::Model) -> Result<State>;
+
+    /// Restores a model that reads frames of `bands` values.
+    fn load(&self, state: &State, bands: usize) -> Result<Self::Model>;
+
+    /// What an ensemble adds to the variance of this method's training scores before it divides by
+    /// their deviation. It is for methods whose training scores vary far less than unseen ones.
+    fn epsilon(&self, _training: &Training) -> f64 {
+        0.0
+    }
+
+    /// The part of the model that tells when the machine runs, if it has one.
+    fn activity<'a>(&self, _model: &'a Self::Model) -> Option<&'a dyn DetectActivity> {
+        None
+    }
+}
+
+/// Tells when a machine runs.
+pub trait DetectActivity {
+    /// For each frame, the probability that it does.
+    fn probabilities(&self, log_mel: &Spectrogram) -> Result<Vec<f32>>;
+}
+
+/// What a method must be given.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Needs {
+    /// The fewest frames in an excerpt.
+    pub frames: usize,
+    /// When it must be told whether the machine ran.
+    pub activity: Labels,
+    /// Whether it must know each clip's section.
+    pub sections: bool,
+    /// Whether fitting is too slow to repeat. The threshold then comes from a fifth of the clips,
+    /// which are not trained on, in place of folds over all of them.
+    pub single_fit: bool,
+}
+
+/// When a method reads on/off labels.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Labels {
+    /// Never.
+    #[default]
+    Unused,
+    /// To fit, but not to score.
+    Fit,
+    /// To fit and to score.
+    FitAndScore,
+}
+
+/// A method's judgement of one excerpt. A plain number converts into it.
+#[derive(Clone, Debug, Default, PartialEq)]
+#[non_exhaustive]
+pub struct Score {
+    /// Higher is more anomalous.
+    pub value: f64,
+    /// For an ensemble, each member's own score.
+    pub parts: Vec<f64>,
+}
+
+impl From<f64> for Score {
+    fn from(value: f64) -> Self {
+        Self { value, ..Self::default() }
+    }
+}

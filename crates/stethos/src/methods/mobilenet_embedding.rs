@@ -1,0 +1,98 @@
+use std::sync::Arc;
+
+use stethos_models::mobilenet::{FRAMES, RECIPE};
+use stethos_nn::{Frozen, Recipe};
+use stethos_outliers::Gaussian;
+
+use super::MobileNet;
+use super::classifier::{Classifier, NEEDS, Schooling};
+use super::network::window_starts;
+use crate::{Excerpt, Method, Needs, Result, Score, Spectrogram, Stage, State, Training};
+
+const SCHOOLING: Schooling = Schooling {
+    recipe: Recipe { epochs: 8, learning_rate: 1e-3, ..RECIPE },
+    validation: 0.0,
+    ..MobileNet::MIXED.schooling()
+};
+
+/// `mobilenet-embedding`: the classifier of `mobilenet`, trained a hundred times faster, and scored
+/// by the Mahalanobis distance of a clip's mean embedding from those of its section.
+#[derive(Clone, Copy, Debug)]
+pub struct MobileNetEmbedding;
+
+#[derive(Debug)]
+pub struct SectionGaussians {
+    classifier: Classifier,
+    embedder: Frozen,
+    /// One for each section.
+    gaussians: Vec<Gaussian>,
+}
+
+fn mean_embedding(embedder: &Frozen, log_mel: &Spectrogram) -> Result<Vec<f32>> {
+    let windows = embedder
+        .map_windows(log_mel.values(), &window_starts(log_mel, FRAMES, 1), |_, embedding| embedding.to_vec())?;
+    let mut mean = vec![0.0; embedder.architecture().output_length(FRAMES)];
+    for window in &windows {
+        mean.iter_mut().zip(window).for_each(|(mean, value)| *mean += value / windows.len() as f32);
+    }
+    Ok(mean)
+}
+
+impl Method for MobileNetEmbedding {
+    type Features = Arc<Excerpt>;
+    type Model = SectionGaussians;
+
+    fn name(&self) -> String {
+        "mobilenet-embedding".to_owned()
+    }
+
+    fn needs(&self) -> Needs {
+        NEEDS
+    }
+
+    fn features(&self, excerpt: &Arc<Excerpt>) -> Result<Self::Features> {
+        Ok(excerpt.clone())
+    }
+
+    fn fit(&self, healthy: &[&Self::Features], training: &Training) -> Result<Self::Model> {
+        let classifier = Classifier::fit(healthy, SCHOOLING, training)?;
+        let embedder = classifier.trained.network.freeze_without_head()?;
+        let embeddings =
+            training.listener.map(Stage::Embedding, healthy, |excerpt| mean_embedding(&embedder, excerpt.log_mel()))?;
+        let mut rows = vec![Vec::new(); classifier.sections.len()];
+        for (excerpt, embedding) in healthy.iter().zip(embeddings) {
+            rows[classifier.class(excerpt)?].extend(embedding);
+        }
+        let dimension = embedder.architecture().output_length(FRAMES);
+        let gaussians = rows.iter().map(|rows| Gaussian::fit(rows, dimension)).collect::<Result<_, _>>()?;
+        Ok(SectionGaussians { classifier, embedder, gaussians })
+    }
+
+    fn score(&self, model: &Self::Model, excerpt: &Self::Features) -> Result<Score> {
+        let gaussian = &model.gaussians[model.classifier.class(excerpt)?];
+        Ok(gaussian.distance(&mean_embedding(&model.embedder, excerpt.log_mel())?).sqrt().into())
+    }
+
+    fn save(&self, model: &Self::Model) -> Result<State> {
+        let gaussians = model.gaussians.iter().enumerate();
+        Ok(gaussians.fold(model.classifier.save()?, |state, (class, gaussian)| {
+            state.with_child(class, save_gaussian(gaussian))
+        }))
+    }
+
+    fn load(&self, state: &State, bands: usize) -> Result<Self::Model> {
+        let classifier = Classifier::load(state, bands)?;
+        let gaussians =
+            (0..classifier.sections.len()).map(|class| load_gaussian(&state.child(class))).collect::<Result<_>>()?;
+        Ok(SectionGaussians { embedder: classifier.trained.network.freeze_without_head()?, classifier, gaussians })
+    }
+}
+
+fn save_gaussian(gaussian: &Gaussian) -> State {
+    let state = State::default().with_f64s("mean", gaussian.mean()).with_f64s("projection", gaussian.projection());
+    state.with_f64s("ridge", gaussian.ridge().as_slice())
+}
+
+fn load_gaussian(state: &State) -> Result<Gaussian> {
+    Ok(Gaussian::from_parts(state.f64s("mean")?, state.f64s("projection")?, state.f64s("ridge")?.first().copied())?)
+}

@@ -1,0 +1,58 @@
+//! What the methods with a network share.
+
+use stethos_nn::{Architecture, Example, Frozen, Network, Recipe, Trainer};
+
+use crate::{Error, Result, Spectrogram, State, Training};
+
+/// A trained network, ready to run and to save.
+#[derive(Debug)]
+pub struct Trained {
+    pub(super) network: Network,
+    pub(super) frozen: Frozen,
+}
+
+impl Trained {
+    /// Trains by `recipe`, as far as the user has not changed it.
+    pub(super) fn fit<'a>(
+        architecture: Architecture,
+        recipe: Recipe,
+        training: &Training,
+        count: usize,
+        example: impl Fn(usize) -> Example<'a> + Sync,
+    ) -> Result<Self> {
+        let recipe = Recipe {
+            epochs: training.epochs.unwrap_or(recipe.epochs),
+            learning_rate: training.learning_rate.unwrap_or(recipe.learning_rate),
+            ..recipe
+        };
+        let watch = |progress| training.listener.watch(progress);
+        let trainer = Trainer::new(Network::new(architecture, training.seed)?, recipe)?;
+        Self::new(trainer.fit(count, training.seed, |_, index| Ok::<_, Error>(example(index)), watch)?)
+    }
+
+    pub(super) fn load(architecture: Architecture, state: &State) -> Result<Self> {
+        Self::new(Network::from_values(architecture, state.f32s("weights")?).map_err(Error::damaged)?)
+    }
+
+    pub(super) fn save(&self) -> Result<State> {
+        Ok(State::default().with_f32s("weights", self.network.to_values()?))
+    }
+
+    fn new(network: Network) -> Result<Self> {
+        Ok(Self { frozen: network.freeze()?, network })
+    }
+}
+
+/// The first frame of each window of `frames` frames, `hop` apart.
+pub(super) fn window_starts(log_mel: &Spectrogram, frames: usize, hop: usize) -> Vec<usize> {
+    (0..(log_mel.frames() + 1).saturating_sub(frames)).step_by(hop).collect()
+}
+
+/// Lists the windows of all clips as (clip, first frame). The frames stay where they are.
+pub(super) fn list_windows(starts: impl Iterator<Item = Vec<usize>>) -> Vec<(usize, usize)> {
+    starts.enumerate().flat_map(|(clip, starts)| starts.into_iter().map(move |start| (clip, start))).collect()
+}
+
+pub(super) fn mean<T: Copy + Into<f64>>(values: &[T]) -> f64 {
+    values.iter().map(|&value| value.into()).sum::<f64>() / values.len() as f64
+}

@@ -1,0 +1,102 @@
+//! Saving and loading a [`Detector`].
+
+pub(crate) mod container;
+mod state;
+
+use std::path::Path;
+
+pub use container::FORMAT_VERSION;
+use serde::{Deserialize, Serialize};
+pub use state::State;
+use stethos_features::MelSettings;
+
+use crate::detector::Calibrated;
+use crate::{Calibration, Channel, Denoiser, Detector, Error, FrontEnd, Registry, Result, denoiser};
+
+const KIND: &str = "detector";
+/// Far above the ten seconds that fitting gives.
+const MAX_WINDOW_FRAMES: usize = 1 << 14;
+
+#[derive(Serialize, Deserialize)]
+struct Header {
+    method: String,
+    seed: u64,
+    sample_rate: u32,
+    fft_size: usize,
+    hop: usize,
+    bands: usize,
+    /// From 0, or `None` for the mean of all.
+    channel: Option<usize>,
+    denoiser: Option<denoiser::Header>,
+    window_frames: usize,
+    models: Vec<ModelHeader>,
+}
+
+#[derive(Serialize, Deserialize)]
+struct ModelHeader {
+    section: Option<String>,
+    #[serde(flatten)]
+    calibration: Calibration,
+}
+
+impl Detector {
+    /// Writes all that scoring needs to one safetensors file. If that fails, an existing file stays whole.
+    pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
+        let MelSettings { sample_rate, fft_size, hop, bands } = self.front_end.settings();
+        let (mut state, mut models) = (State::default(), Vec::new());
+        for (index, (section, model)) in self.models.iter().enumerate() {
+            let own = State::default().with_f64s("held_out", &*model.held_out);
+            state = state.with_child(index, own.with_child("model", self.method.save(&model.model)?));
+            models.push(ModelHeader { section: section.clone(), calibration: model.calibration.clone() });
+        }
+        let channel = match self.front_end.channel() {
+            Channel::Index(index) => Some(index),
+            Channel::Mean => None,
+        };
+        if let Some(denoiser) = self.front_end.denoiser() {
+            state = state.with_child("denoiser", denoiser.state()?);
+        }
+        let denoiser = self.front_end.denoiser().map(Denoiser::header);
+        let header = Header {
+            method: self.method(),
+            seed: self.seed,
+            sample_rate,
+            fft_size,
+            hop,
+            bands,
+            channel,
+            denoiser,
+            window_frames: self.window,
+            models,
+        };
+        container::write(path.as_ref(), KIND, &header, &state)
+    }
+
+    /// Reads a model of a built-in method. Loading runs no code from the file.
+    pub fn load(path: impl AsRef<Path>) -> Result<Self> {
+        Self::load_with(path, &Registry::default())
+    }
+
+    /// Reads a model of any method in `registry`.
+    pub fn load_with(path: impl AsRef<Path>, registry: &Registry) -> Result<Self> {
+        container::read(path.as_ref(), KIND, |header: Header, state| {
+            let Header { method, seed, sample_rate, fft_size, hop, bands, channel, denoiser, window_frames, models } =
+                header;
+            let method = registry.method(&method)?;
+            if models.is_empty() || !(method.needs().frames.max(2)..=MAX_WINDOW_FRAMES).contains(&window_frames) {
+                return Err(Error::damaged("it has no model, or an impossible window"));
+            }
+            let settings = MelSettings { sample_rate, fft_size, hop, bands };
+            let denoiser = denoiser.map(|header| Denoiser::restore(header, &state.child("denoiser"))).transpose()?;
+            let front_end =
+                FrontEnd::new(settings, channel.map_or(Channel::Mean, Channel::Index))?.with_denoiser(denoiser)?;
+            let restore = |(index, ModelHeader { section, calibration })| {
+                let model = method.load(&state.child(format!("{index}.model")), bands)?;
+                let held_out = state.f64s(&format!("{index}.held_out"))?.to_vec();
+                Ok((section, Calibrated { model, calibration, held_out }))
+            };
+            let models = models.into_iter().enumerate().map(restore).collect::<Result<_>>()?;
+            Ok(Self { front_end, method, window: window_frames, seed, models })
+        })
+    }
+}
