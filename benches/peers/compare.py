@@ -1,0 +1,108 @@
+"""Prints our times beside the quickest Python peer's, and our peak memory. Run it through benches/compare."""
+
+import argparse
+import multiprocessing
+import tempfile
+from collections.abc import Callable
+from concurrent.futures import Executor, ProcessPoolExecutor
+from functools import cache, partial
+from importlib.metadata import version
+from pathlib import Path
+
+import threadpoolctl
+import torch
+from torch.nn import functional
+
+import networks
+import pipelines
+from jobs import FLAC_CLIPS, Jobs
+from networks import BANDS, BINS, FRAMES, SPECTRA, inference, step
+from timing import THREADS, Peers, Result, race, timer, workload
+
+GEMM_OPERATIONS = 2 * 1536 * 128 * 128 * 32
+# Twice the multiply-adds of the networks that do no less arithmetic here than in the peers.
+OPERATIONS = {"autoencoder-clip": 2 * 309 * 264_192, "deep-xi-clip": 2 * SPECTRA * 1_933_824}
+
+NETWORKS: dict[str, Callable[[], Peers]] = {
+    "autoencoder-step": lambda: step(networks.autoencoder(), (512, 5 * BANDS), functional.mse_loss),
+    "autoencoder-clip": lambda: inference(networks.autoencoder(), (FRAMES - 4, 5 * BANDS), [FRAMES - 4]),
+    "activity-step": lambda: step(networks.activity(), (64, 1, 5, BANDS), functional.cross_entropy),
+    "activity-clip": lambda: inference(networks.activity(), (FRAMES - 4, 1, 5, BANDS), [4, 8, 16, 32, FRAMES - 4]),
+    "mobilenet-step": lambda: step(networks.mobilenet(), (32, 1, 64, BANDS), functional.cross_entropy),
+    "mobilenet-clip": lambda: inference(networks.mobilenet(), (FRAMES - 63, 1, 64, BANDS), [4, 8, 16, 32, FRAMES - 63]),
+    "deep-xi-step": lambda: step(networks.deep_xi(), (8, SPECTRA, BINS), functional.binary_cross_entropy_with_logits),
+    "deep-xi-clip": lambda: inference(networks.deep_xi(), (1, SPECTRA, BINS), [1]),
+}
+
+
+def races(jobs: Jobs, pool: Executor) -> dict[str, Callable[[], Result]]:
+    def library(name: str, peers: Callable[[], Peers]) -> Result:
+        with workload(jobs.binaries, name, jobs.flac) as ours:
+            return race(ours, peers())
+
+    def score_folder() -> Result:
+        theirs = jobs.scratch / "autoencoder.onnx"
+        theirs.write_bytes(networks.export(networks.autoencoder(), torch.rand(FRAMES - 4, 5 * BANDS)))
+        peers = pipelines.over_folder(pool, jobs.flac, partial(pipelines.score, theirs))
+        ours = partial(jobs.run, "score", jobs.model("autoencoder"), jobs.flac)
+        return race(timer(ours), {f"{name} + ONNX Runtime": work for name, work in peers.items()})
+
+    libraries: dict[str, Callable[[], Peers]] = {
+        "gemm": networks.gemm,
+        "log-mel": pipelines.log_mel,
+        "decode-log-mel": lambda: pipelines.over_folder(pool, jobs.flac, pipelines.count_frames),
+        **NETWORKS,
+        "mixture-fit": pipelines.mixture_fit,
+        "mixture-score": pipelines.mixture_score,
+    }
+    rows: dict[str, Callable[[], Result]] = {name: partial(library, name, peers) for name, peers in libraries.items()}
+    return {name: cache(run) for name, run in (rows | {"score-autoencoder": score_folder}).items()}
+
+
+def peaks(jobs: Jobs) -> dict[str, Callable[[], float]]:
+    return {
+        "memory: fit autoencoder, 1,000 clips": partial(jobs.fit_peak, "autoencoder", 1000),
+        "memory: fit activity-gmm, 1,000 clips": partial(jobs.fit_peak, "activity-gmm", 1000),
+        "memory: fit mobilenet, 3,000 clips": partial(jobs.fit_peak, "mobilenet", 3000),
+        "memory: denoise fit, 3,000 clips": partial(jobs.denoiser_fit_peak, 3000),
+        "memory: denoise apply, a minute": partial(jobs.denoise_peak, 1),
+        "memory: denoise apply, an hour": partial(jobs.denoise_peak, 60),
+    }
+
+
+def report(jobs: Jobs, pool: Executor, words: list[str]) -> None:
+    def wanted(name: str) -> bool:
+        return not words or any(word in name for word in words)
+
+    rows = races(jobs, pool)
+    print("| Work | Ours, ms | Peer, ms | Ratio | Quickest peer | Share of the best GEMM rate |\n" + "|---" * 6 + "|")
+    for name in filter(wanted, rows):
+        result, share = rows[name](), ""
+        if name in OPERATIONS:
+            best_rate = GEMM_OPERATIONS / min(rows["gemm"]().ours, rows["gemm"]().theirs)
+            share = f"{OPERATIONS[name] / result.ours / best_rate:.0%} of {best_rate / 1e6:.0f} GFLOP/s"
+        times = f"{result.ours:.2f} | {result.theirs:.2f} | {result.theirs / result.ours:.1f}"
+        print(f"| {name} | {times} | {result.peer} | {share} |", flush=True)
+    print("\n| Job | Peak, MB |\n|---|---|")
+    for name, measure in peaks(jobs).items():
+        if wanted(name):
+            print(f"| {name.removeprefix('memory: ')} | {measure():.0f} |", flush=True)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--binaries", type=Path, required=True, help="the folder of the release build")
+    parser.add_argument("words", nargs="*", help="keep the rows that hold one of these words")
+    arguments = parser.parse_args()
+
+    torch.set_num_threads(THREADS)
+    threadpoolctl.threadpool_limits(THREADS)
+    versions = ", ".join(f"{name} {version(name)}" for name in ("torch", "onnxruntime", "librosa", "scikit-learn"))
+    print(f"{THREADS} threads a side; folders of {FLAC_CLIPS} simulated FLAC clips; {versions}\n")
+    workers = ProcessPoolExecutor(THREADS, multiprocessing.get_context("spawn"), pipelines.start_worker)
+    with tempfile.TemporaryDirectory() as scratch, workers as pool:
+        report(Jobs(arguments.binaries, Path(scratch)), pool, arguments.words)
+
+
+if __name__ == "__main__":
+    main()

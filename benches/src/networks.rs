@@ -1,0 +1,81 @@
+use std::hint::black_box;
+
+use anyhow::{Context, Result};
+use stethos::denoise::deep_xi;
+use stethos_models::{activity, autoencoder, mobilenet};
+use stethos_nn::{Architecture, Example, Network, Recipe, Stream, Trainer};
+
+use crate::{Work, noise, work};
+
+const BANDS: usize = 128;
+/// The log-mel frames of ten seconds.
+const FRAMES: usize = 313;
+const SECTIONS: usize = 6;
+const BINS: usize = 257;
+/// The denoiser's frames of ten seconds.
+const SPECTRA: usize = 625;
+
+/// 1,536 rows through 32 square layers of 128, all in the cache: the best case for a matrix product.
+pub(crate) fn gemm() -> Result<Work> {
+    windows((0..32).fold(Architecture::for_windows(1, 128), |layers, _| layers.dense(128)).build()?, 1536)
+}
+
+pub(crate) fn autoencoder_step() -> Result<Work> {
+    step(autoencoder::architecture(autoencoder::FRAMES, BANDS)?, autoencoder::RECIPE, autoencoder::FRAMES)
+}
+
+pub(crate) fn autoencoder_clip() -> Result<Work> {
+    clip(autoencoder::architecture(autoencoder::FRAMES, BANDS)?)
+}
+
+pub(crate) fn activity_step() -> Result<Work> {
+    step(activity::architecture(BANDS, activity::EMBEDDING)?, activity::RECIPE, activity::FRAMES)
+}
+
+pub(crate) fn activity_clip() -> Result<Work> {
+    clip(activity::architecture(BANDS, activity::EMBEDDING)?)
+}
+
+pub(crate) fn mobilenet_step() -> Result<Work> {
+    step(mobilenet::architecture(BANDS, SECTIONS)?, mobilenet::RECIPE, mobilenet::FRAMES)
+}
+
+pub(crate) fn mobilenet_clip() -> Result<Work> {
+    clip(mobilenet::architecture(BANDS, SECTIONS)?)
+}
+
+pub(crate) fn deep_xi_step() -> Result<Work> {
+    step(deep_xi::Size::default().architecture(BINS)?, deep_xi::RECIPE, SPECTRA)
+}
+
+pub(crate) fn deep_xi_clip() -> Result<Work> {
+    let network = Network::new(deep_xi::Size::default().architecture(BINS)?, 0)?;
+    let (mut stream, spectra) = (Stream::new(network.freeze()?.into())?, noise(SPECTRA * BINS, 0));
+    work(move || {
+        let mut output = Vec::with_capacity(spectra.len());
+        stream.push(&spectra, &mut output)?;
+        stream.finish(&mut output);
+        Ok(output)
+    })
+}
+
+/// Forward, backward and Adam, on the recipe's batch.
+fn step(architecture: Architecture, recipe: Recipe, frames: usize) -> Result<Work> {
+    let example = |seed| {
+        Example::new(noise(frames * architecture.bands(), seed), noise(architecture.output_length(frames), !seed))
+    };
+    let batch: Vec<Example> = (0..recipe.batch as u64).map(example).collect();
+    let mut trainer = Trainer::new(Network::new(architecture, 0)?, recipe)?;
+    work(move || Ok(trainer.step(&batch)?))
+}
+
+fn clip(architecture: Architecture) -> Result<Work> {
+    windows(architecture, FRAMES)
+}
+
+/// The output for every window of so many frames.
+fn windows(architecture: Architecture, frames: usize) -> Result<Work> {
+    let starts: Vec<usize> = (0..=frames - architecture.window().context("the network reads no windows")?).collect();
+    let (frozen, frames) = (Network::new(architecture, 0)?.freeze()?, noise(frames * BANDS, 0));
+    work(move || Ok(frozen.map_windows(&frames, &starts, |_, output| black_box(output).len())?))
+}
