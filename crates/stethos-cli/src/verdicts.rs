@@ -4,7 +4,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
-use stethos::{Clip, Verdict};
+use stethos::{Clip, Reason, Verdict};
 use stethos_table::spreadsheet_safe_path;
 
 use crate::table::write_table;
@@ -28,6 +28,7 @@ struct Row<'a> {
     anomalous: bool,
     seconds: Option<(f64, f64)>,
     p_value: Option<f64>,
+    reason: Option<Reason>,
 }
 
 impl Row<'_> {
@@ -40,11 +41,17 @@ impl Row<'_> {
             ("anomalous", json!(self.anomalous)),
         ];
         fields.extend(
-            self.seconds
-                .into_iter()
-                .flat_map(|(start, end)| [("start", milliseconds(start)), ("end", milliseconds(end))]),
+            self.seconds.into_iter().flat_map(|(start, end)| [("start", rounded(start, 3)), ("end", rounded(end, 3))]),
         );
-        fields.push(("p_value", json!(self.p_value)));
+        let reason = |value: fn(Reason) -> Value| self.reason.map_or(Value::Null, value);
+        fields.extend([
+            ("p_value", json!(self.p_value)),
+            ("change", reason(|reason| json!(reason.change))),
+            ("change_db", reason(|reason| rounded(reason.decibels, 1))),
+            ("low_hz", reason(|reason| rounded(reason.low_hz, 0))),
+            ("high_hz", reason(|reason| rounded(reason.high_hz, 0))),
+            ("time", reason(|reason| rounded(reason.time, 3))),
+        ]);
         fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 
@@ -60,26 +67,29 @@ impl Row<'_> {
         cells.extend(self.p_value.map(|p| ("p-value", format!("{p:.3}"))));
         cells.push(("verdict", if self.anomalous { "ANOMALOUS" } else { "healthy" }.to_owned()));
         cells
+            .extend(self.reason.map(|reason| ("why", if self.anomalous { reason.to_string() } else { String::new() })));
+        cells
     }
 }
 
-fn milliseconds(seconds: f64) -> Value {
-    json!((seconds * 1000.0).round() / 1000.0)
+fn rounded(value: f64, decimals: i32) -> Value {
+    json!((value * 10f64.powi(decimals)).round() / 10f64.powi(decimals))
 }
 
 /// Writes a row for each clip to standard output, or with `by_window` one for each window.
 pub(crate) fn print(verdicts: &[(&Clip, Verdict)], format: Format, by_window: bool) -> io::Result<()> {
     let mut rows = Vec::new();
     for (clip, verdict) in verdicts {
-        let (file, &Verdict { score, threshold, anomalous, p_value, .. }) =
+        let (file, &Verdict { score, threshold, anomalous, p_value, reason, .. }) =
             (clip.path().unwrap_or(Path::new("")), verdict);
-        let whole = Row { file, score, threshold, anomalous, seconds: None, p_value };
+        let whole = Row { file, score, threshold, anomalous, seconds: None, p_value, reason };
         if by_window {
             rows.extend(verdict.windows.iter().map(|window| Row {
                 score: window.score.value,
                 anomalous: window.anomalous,
                 seconds: Some((window.start, window.end)),
                 p_value: window.p_value,
+                reason: window.reason,
                 ..whole
             }));
         } else {
@@ -101,7 +111,8 @@ pub(crate) fn print(verdicts: &[(&Clip, Verdict)], format: Format, by_window: bo
 
 fn csv(rows: &[Row], by_window: bool) -> io::Result<Vec<u8>> {
     let seconds = by_window.then_some((0.0, 0.0));
-    let blank = Row { file: Path::new(""), score: 0.0, threshold: 0.0, anomalous: false, seconds, p_value: None };
+    let blank =
+        Row { file: Path::new(""), score: 0.0, threshold: 0.0, anomalous: false, seconds, p_value: None, reason: None };
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(blank.fields().keys())?;
     for row in rows {

@@ -93,7 +93,7 @@ impl Gaussian {
 
 /// Ledoit and Wolf's weight of `variance × I` against the sample covariance S.
 /// The floor matters for two rows, where their estimate is 0 though S is singular.
-fn shrinkage(centred: &Array2<f64>, scatter: &Array2<f64>, variance: f64) -> f64 {
+pub(crate) fn shrinkage(centred: &Array2<f64>, scatter: &Array2<f64>, variance: f64) -> f64 {
     let (count, dimension) = (centred.nrows() as f64, centred.ncols() as f64);
     let squared_norm = sum_of_squares(scatter.iter().map(|value| value / count));
     let fourth_moment = sum_of_squares(centred.rows().into_iter().map(|row| row.dot(&row))) / count;

@@ -9,6 +9,7 @@ mod matrix;
 mod mixture;
 mod rate;
 mod scores;
+mod spectral;
 mod standardiser;
 
 pub use calibration::{Calibration, calibrated_threshold, p_value};
@@ -17,4 +18,5 @@ pub use gamma::gamma_threshold;
 pub use gaussian::Gaussian;
 pub use mixture::{Convergence, Mixture, MixtureSettings};
 pub use rate::FalseAlarmRate;
+pub use spectral::{Bump, LevelGaussian, Locator, Probes, Residual};
 pub use standardiser::Standardiser;

@@ -24,8 +24,17 @@ pub struct Detector {
     pub(crate) method: AnyMethod,
     pub(crate) window: usize,
     pub(crate) seed: u64,
-    /// One model under `None`, or one for each section.
-    pub(crate) models: BTreeMap<Option<String>, Calibrated>,
+    pub(crate) models: BTreeMap<Scope, Calibrated>,
+}
+
+/// The clips that one of a detector's models is for.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[non_exhaustive]
+pub struct Scope {
+    /// Their section, if there is a model for each.
+    pub section: Option<String>,
+    /// Whether it is the model for clips with on/off labels, of a method that can do without them.
+    pub running_only: bool,
 }
 
 #[derive(Debug)]
@@ -93,9 +102,14 @@ impl Detector {
         self.method.name()
     }
 
-    /// What the method must be told about a clip.
+    /// What the detector must be told about a clip. Labels are optional only if it was fitted with some.
     pub fn needs(&self) -> Needs {
-        self.method.needs()
+        let mut needs = self.method.needs();
+        needs.sections |= self.is_per_section();
+        if needs.activity == Labels::Optional && self.models.keys().all(|scope| !scope.running_only) {
+            needs.activity = Labels::Unused;
+        }
+        needs
     }
 
     /// How the model listens.
@@ -113,29 +127,30 @@ impl Detector {
         self.seed
     }
 
-    /// The threshold of the one model, under `None`, or that of each section's model.
-    pub fn calibrations(&self) -> impl Iterator<Item = (Option<&str>, &Calibration)> {
-        self.models.iter().map(|(section, model)| (section.as_deref(), &model.calibration))
+    /// Each model's threshold. Most detectors have one model.
+    pub fn calibrations(&self) -> impl Iterator<Item = (&Scope, &Calibration)> {
+        self.models.iter().map(|(scope, model)| (scope, &model.calibration))
     }
 
     fn judge(&self, clip: &Clip) -> Result<Verdict> {
         if self.needs().activity == Labels::FitAndScore && clip.activity().is_none() {
             return Err(Error::MissingActivity { method: self.method() });
         }
-        let model = self.model_for(clip)?;
-        let cutter = self.cutter(self.window.div_ceil(OVERLAP));
+        let (scope, model) = self.model_for(clip)?;
+        let cutter = self.cutter(self.window.div_ceil(OVERLAP)).running_only(scope.running_only);
         let (mut windows, reading) = cutter.map(clip, |excerpt| self.score_excerpt(model, excerpt))?;
         let frame_seconds = self.front_end.settings().frame_seconds();
         if let Some(last) = windows.last_mut().filter(|last| last.end + frame_seconds >= reading.seconds) {
             last.end = reading.seconds;
         }
         let deciding = deciding_window(&windows, self.window as f64 * frame_seconds, cutter.hop as f64 * frame_seconds);
-        let WindowScore { score, anomalous, p_value, .. } = deciding.ok_or(Error::NoSignal)?.clone();
+        let WindowScore { score, anomalous, p_value, reason, .. } = deciding.ok_or(Error::NoSignal)?.clone();
         Ok(Verdict {
             score: score.value,
             threshold: model.calibration.threshold,
             anomalous,
             p_value,
+            reason,
             parts: score.parts,
             windows,
             warnings: reading.warnings,
@@ -143,20 +158,22 @@ impl Detector {
     }
 
     fn score_excerpt(&self, model: &Calibrated, excerpt: Excerpt) -> Result<WindowScore> {
-        let seconds = excerpt.seconds();
-        let score = self.method.score(&model.model, &self.method.features(&Arc::new(excerpt))?)?;
+        let (seconds, excerpt) = (excerpt.seconds(), Arc::new(excerpt));
+        let features = self.method.features(&excerpt)?;
+        let score = self.method.score(&model.model, &features)?;
         Ok(WindowScore {
             start: seconds.start,
             end: seconds.end,
             anomalous: score.value > model.calibration.threshold,
             p_value: (!model.held_out.is_empty()).then(|| stethos_outliers::p_value(&model.held_out, score.value)),
+            reason: self.method.explain(&model.model, &features, &excerpt),
             score,
         })
     }
 
     /// Each frame's probability, and the clip's length.
     fn detect(&self, clip: &Clip) -> Result<(Vec<f32>, f64)> {
-        let detector = self.method.activity(&self.model_for(clip)?.model);
+        let detector = self.method.activity(&self.model_for(clip)?.1.model);
         let detector = detector.ok_or_else(|| Error::NoActivityDetector { method: self.method() })?;
         // Windows overlap by what the network sees at once, and each gives up half of that overlap.
         let context = 2 * self.needs().frames.min(self.window / 4);
@@ -171,16 +188,25 @@ impl Detector {
         Ok((chances, reading.seconds))
     }
 
-    fn cutter(&self, hop: usize) -> Cutter<'_> {
+    pub(crate) fn cutter(&self, hop: usize) -> Cutter<'_> {
         Cutter { front_end: &self.front_end, needs: self.needs(), window: self.window, hop }
     }
 
-    fn model_for(&self, clip: &Clip) -> Result<&Calibrated> {
-        if let Some(model) = self.models.get(&None) {
-            return Ok(model);
-        }
-        let section = clip.section().ok_or(Error::MissingSection)?;
-        let known = || self.models.keys().flatten().cloned().collect();
-        self.models.get(&Some(section.clone())).ok_or_else(|| Error::UnknownSection { section, known: known() })
+    pub(crate) fn is_per_section(&self) -> bool {
+        self.models.keys().any(|scope| scope.section.is_some())
+    }
+
+    pub(crate) fn model_for(&self, clip: &Clip) -> Result<(&Scope, &Calibrated)> {
+        let section = self.is_per_section().then(|| clip.section().ok_or(Error::MissingSection)).transpose()?;
+        let model = |running_only| self.models.get_key_value(&Scope { section: section.clone(), running_only });
+        clip.activity().and_then(|_| model(true)).or_else(|| model(false)).ok_or_else(|| Error::UnknownSection {
+            section: section.clone().unwrap_or_default(),
+            known: self
+                .models
+                .keys()
+                .filter(|scope| !scope.running_only)
+                .filter_map(|scope| scope.section.clone())
+                .collect(),
+        })
     }
 }

@@ -13,6 +13,10 @@ pub enum Error {
     #[error("{path}: {cause}")]
     InFile { path: PathBuf, cause: Box<Error> },
 
+    /// Names the section that another error is about. [`Error::cause`] looks through it.
+    #[error("section {section}: {cause}")]
+    InSection { section: String, cause: Box<Error> },
+
     #[error(transparent)]
     Io(#[from] io::Error),
 
@@ -68,6 +72,9 @@ pub enum Error {
     #[error("the method {method} does not detect activity; fit the method activity or activity-gmm")]
     NoActivityDetector { method: String },
 
+    #[error("a model of the method {method} cannot be updated; fit it again on the old and new clips together")]
+    CannotUpdate { method: String },
+
     #[error("the clip's section is not known; name it like section_00_… or put it in a folder for its section")]
     MissingSection,
 
@@ -78,6 +85,9 @@ pub enum Error {
         "the method learns to tell sections apart, but all clips are of {only:?}; add another unit of the same machine in a folder of its own, or choose another method"
     )]
     OneSection { only: String },
+
+    #[error("there is no usable clip to learn from")]
+    NoClips,
 
     #[error("{found} usable clips or windows are too few: at least {needed} are needed; record more healthy sound")]
     TooFewClips { found: usize, needed: usize },
@@ -109,7 +119,7 @@ impl Error {
     /// The error itself, without the name of its file.
     pub fn cause(&self) -> &Self {
         match self {
-            Self::InFile { cause, .. } => cause.cause(),
+            Self::InFile { cause, .. } | Self::InSection { cause, .. } => cause.cause(),
             other => other,
         }
     }
@@ -122,6 +132,13 @@ impl Error {
                 self
             }
             cause => Self::InFile { path: path.to_owned(), cause: Box::new(cause) },
+        }
+    }
+
+    pub(crate) fn in_scope(self, scope: &crate::Scope) -> Self {
+        match (scope.section.clone(), self) {
+            (None, error) | (_, error @ Self::Cancelled) => error,
+            (Some(section), cause) => Self::InSection { section, cause: Box::new(cause) },
         }
     }
 

@@ -61,6 +61,15 @@ impl Listener {
         Self { skips_unusable, ..self }
     }
 
+    /// For work that repeats other work: progress and cancelling go through, and nothing else.
+    pub(crate) fn quiet(&self) -> Self {
+        let listener = self.clone();
+        Self::default().skipping(true).calling(move |event| match (event, &listener.callback) {
+            (Event::Progress { .. }, Some(callback)) => callback(event),
+            _ => ControlFlow::Continue(()),
+        })
+    }
+
     pub(crate) fn tell(&self, event: Event) -> Result<()> {
         let stops = self.callback.as_ref().is_some_and(|callback| callback(event).is_break());
         if stops { Err(Error::Cancelled) } else { Ok(()) }

@@ -2,10 +2,10 @@
 
 use std::ops::Range;
 
-use stethos_features::{FLOOR_DB, Spectrogram};
+use stethos_features::{FLOOR_DB, LogMel, Spectrogram};
 
 use crate::front_end::Reading;
-use crate::{Clip, Error, FrontEnd, Needs, Result};
+use crate::{Clip, Error, FrontEnd, Labels, Needs, Result};
 
 /// Shorter clips vary so much that a threshold set on longer ones means nothing for them.
 const SHORTEST_SECONDS: f64 = 0.5;
@@ -16,7 +16,8 @@ pub struct Excerpt {
     log_mel: Spectrogram,
     active: Option<Vec<bool>>,
     section: Option<String>,
-    frame_seconds: f64,
+    labelled_to_score: bool,
+    plan: LogMel,
     pub(crate) first_frame: usize,
     pub(crate) clip: Clip,
 }
@@ -32,6 +33,19 @@ impl Excerpt {
         self.active.as_deref()
     }
 
+    /// Like [`Excerpt::active`], but only where labels will be there in scoring too. A method for
+    /// which labels are [optional](Labels::Optional) should look at these frames alone.
+    pub fn judged(&self) -> Option<&[bool]> {
+        self.active().filter(|_| self.labelled_to_score)
+    }
+
+    /// The frequencies that a run of bands covers, between the half heights of its outer filters.
+    pub fn hertz(&self, bands: Range<usize>) -> Range<f64> {
+        let edges = self.plan.band_edges_hz();
+        let border = |band: usize| edges[band.min(edges.len() - 2)].midpoint(edges[band.min(edges.len() - 2) + 1]);
+        border(bands.start)..border(bands.end)
+    }
+
     /// The clip's section, for a method that [needs](Needs::sections) it.
     pub fn section(&self) -> Option<&str> {
         self.section.as_deref()
@@ -39,13 +53,19 @@ impl Excerpt {
 
     /// The time from one frame to the next.
     pub fn frame_seconds(&self) -> f64 {
-        self.frame_seconds
+        self.plan.settings().frame_seconds()
     }
 
     /// Where the excerpt lies in its clip, from its first frame's centre to its last one's.
     pub fn seconds(&self) -> Range<f64> {
-        let time = |frame: usize| (self.first_frame + frame) as f64 * self.frame_seconds;
+        let time = |frame: usize| (self.first_frame + frame) as f64 * self.frame_seconds();
         time(0)..time(self.log_mel.frames() - 1)
+    }
+
+    /// Names the excerpt for a person.
+    pub(crate) fn place(&self) -> String {
+        let name = self.clip.path().map_or_else(|| "a clip".to_owned(), |path| path.display().to_string());
+        if self.first_frame == 0 { name } else { format!("{name} from {:.0} s", self.seconds().start) }
     }
 
     pub(crate) fn check_signal(&self) -> Result<()> {
@@ -63,6 +83,14 @@ pub(crate) struct Cutter<'a> {
 }
 
 impl Cutter<'_> {
+    /// Makes optional labels count, or leaves them be.
+    pub(crate) fn running_only(mut self, running_only: bool) -> Self {
+        if running_only {
+            self.needs.activity = Labels::FitAndScore;
+        }
+        self
+    }
+
     /// Hands over a clip of up to two windows whole, and a longer one window by window, holding no
     /// more than that in memory. Where windows overlap, a last one ends with the clip.
     pub(crate) fn cut(&self, clip: &Clip, mut on_excerpt: impl FnMut(Excerpt) -> Result<()>) -> Result<Reading> {
@@ -77,7 +105,8 @@ impl Cutter<'_> {
                 log_mel,
                 active,
                 section: section.clone(),
-                frame_seconds,
+                labelled_to_score: self.needs.activity == Labels::FitAndScore,
+                plan: self.front_end.plan().clone(),
                 first_frame,
                 clip: clip.clone(),
             })

@@ -14,22 +14,24 @@ mod method;
 pub mod methods;
 mod mix;
 mod model_file;
+mod reason;
 mod verdict;
 
 pub use clip::Clip;
 pub use denoiser::Denoiser;
 #[cfg(feature = "networks")]
 pub use denoiser::DenoiserBuilder;
-pub use detector::{Calibration, Detector};
+pub use detector::{Calibration, Detector, Scope};
 pub use error::{Error, Result};
 pub use event::{Event, Stage};
 pub use excerpt::Excerpt;
 pub use files::{Files, find_files};
 pub use fit::{DetectorBuilder, ThresholdRule};
 pub use front_end::FrontEnd;
-pub use method::{AnyMethod, DetectActivity, IntoMethod, Labels, Method, Needs, Registry, Score, Training};
+pub use method::{AnyMethod, DetectActivity, HeldOut, IntoMethod, Labels, Method, Needs, Registry, Score, Training};
 pub use mix::{Mixed, Mixer};
 pub use model_file::{FORMAT_VERSION, State};
+pub use reason::{Change, Reason};
 pub use stethos_audio::{self as audio, Activity, ActivityLog, Channel};
 pub use stethos_denoise as denoise;
 pub use stethos_eval as eval;

@@ -1,6 +1,6 @@
 use stethos_audio::Warning;
 
-use crate::Score;
+use crate::{Reason, Score};
 
 /// A sound this short may be a passing one. It colours every window that touches it, so an excess
 /// counts only if it outlasts a window by more than this.
@@ -20,6 +20,8 @@ pub struct Verdict {
     /// The chance that a healthy clip scores this high, which means the same for every machine.
     /// With `n` calibration clips it is at least `1/(n + 1)`. The gamma rule gives none.
     pub p_value: Option<f64>,
+    /// The largest change from healthy sound, for a method that can tell, as `profile` can.
+    pub reason: Option<Reason>,
     /// For an ensemble, each member's own score.
     pub parts: Vec<f64>,
     /// Every window that was scored, in order. A short clip is one window.
@@ -42,6 +44,8 @@ pub struct WindowScore {
     pub anomalous: bool,
     /// As [`Verdict::p_value`], for this window.
     pub p_value: Option<f64>,
+    /// As [`Verdict::reason`], for this window.
+    pub reason: Option<Reason>,
 }
 
 /// The window that sets a clip's score: the lowest of the best run that is long enough, or the
@@ -68,7 +72,7 @@ mod tests {
         let window = |index| {
             let start = 2.5 * index as f64;
             let value = if start < sound.end && sound.start < start + 10.0 { 9.0 } else { 1.0 };
-            WindowScore { start, end: start + 10.0, score: value.into(), anomalous: false, p_value: None }
+            WindowScore { start, end: start + 10.0, score: value.into(), anomalous: false, p_value: None, reason: None }
         };
         deciding_window(&(0..windows).map(window).collect::<Vec<_>>(), 10.0, 2.5).unwrap().score.value
     }

@@ -45,7 +45,7 @@ impl Demo {
         console.note("");
         console.note(format_args!("$ stethos fit {} -o {}", train.display(), model.display()));
         let mut fit = Fit::default();
-        (fit.inputs, fit.output, fit.epochs) = (vec![train], model.clone(), Some(40));
+        (fit.inputs, fit.output) = (vec![train], model.clone());
         fit.run(console)?;
 
         console.note("");

@@ -10,6 +10,7 @@ use crate::outputs::prepare_file;
 
 const METHODS: &str = "\
 Methods:
+  profile               Pooled views of the spectrum: quick, and says why (--activity is optional)
   autoencoder           The DCASE baseline
   autoencoder-active    The same, on the time when the machine runs (--activity to fit and score)
   activity              How badly a network tells when the machine runs (--activity to fit and score)
@@ -31,7 +32,7 @@ pub(crate) struct Fit {
     pub(super) output: PathBuf,
     /// How to learn and score; see below
     #[arg(long, value_name = "M", default_value = methods::DEFAULT, value_parser = parse_method)]
-    pub(super) method: Option<AnyMethod>,
+    method: Option<AnyMethod>,
     /// The share of healthy clips that may be flagged [default: 0.01, or 0.1 with gamma]
     #[arg(long, value_name = "P", value_parser = parse_rate)]
     false_alarm_rate: Option<f64>,
@@ -48,7 +49,7 @@ pub(crate) struct Fit {
     seed: u64,
     /// Passes over the clips [default: the method's own]
     #[arg(long, value_name = "N", value_parser = count, help_heading = "Networks")]
-    pub(super) epochs: Option<usize>,
+    epochs: Option<usize>,
     /// Adam's step size [default: the method's own]
     #[arg(long, value_name = "R", value_parser = positive, help_heading = "Networks")]
     learning_rate: Option<f32>,
@@ -147,8 +148,9 @@ impl Fit {
 }
 
 pub(super) fn report_thresholds(detector: &Detector, console: &Console) {
-    for (section, calibration) in detector.calibrations() {
-        let of = section.map(|section| format!(" of {section}")).unwrap_or_default();
+    for (scope, calibration) in detector.calibrations() {
+        let mut of = scope.section.as_ref().map(|section| format!(" of {section}")).unwrap_or_default();
+        of += if scope.running_only { " for scoring with --activity" } else { "" };
         let (asked, clips) = (calibration.false_alarm_rate, calibration.calibrated_on);
         let percent = |rate: f64| format!("{}%", (rate * 1e5).round() / 1e3);
         console.note(format_args!(

@@ -20,8 +20,8 @@ impl Inspect {
     pub(super) fn run(self) -> Result<()> {
         let detector = Detector::load(&self.model)?;
         let (front_end, settings) = (detector.front_end(), detector.front_end().settings());
-        let model = |(section, calibration)| -> Result<Value> {
-            let mut model = json!({ "section": json!(section as Option<&str>) });
+        let model = |(scope, calibration)| -> Result<Value> {
+            let mut model = serde_json::to_value(scope)?;
             for (name, value) in entries(&serde_json::to_value(calibration)?) {
                 model[name] = value.clone();
             }
@@ -56,7 +56,7 @@ fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {
 
 fn rows(object: &Value) -> Vec<Vec<String>> {
     let row = |(name, value): (&String, &Value)| match value {
-        Value::Null => Vec::new(),
+        Value::Null | Value::Bool(false) => Vec::new(),
         Value::Array(members) => members.iter().flat_map(rows).collect(),
         _ => vec![vec![name.replace('_', " "), value.as_str().map_or_else(|| value.to_string(), str::to_owned)]],
     };

@@ -9,6 +9,7 @@ mod fit;
 mod inspect;
 mod mix;
 mod score;
+mod update;
 
 use std::io::Write;
 
@@ -25,6 +26,8 @@ pub(crate) enum Command {
     Fit(Box<fit::Fit>),
     /// Judge recordings against a model
     Score(score::Score),
+    /// Teach a model a new healthy condition, without the old recordings
+    Update(update::Update),
     /// Print when the machine ran, as a log that --activity reads
     Activity(activity::Activity),
     /// Measure scores against their labels: AUC, pAUC and the official DCASE score
@@ -52,6 +55,7 @@ impl Command {
             Self::Demo(command) => command.run(console),
             Self::Fit(command) => command.run(console),
             Self::Score(command) => command.run(console),
+            Self::Update(command) => command.run(console),
             Self::Activity(command) => command.run(console),
             Self::Eval(command) => command.run(),
             Self::Features(command) => command.run(console),

@@ -33,7 +33,8 @@ impl Score {
         match (detector.needs().activity, &self.annotations.activity) {
             (Labels::FitAndScore, None) => bail!(Error::MissingActivity { method: detector.method() }),
             (Labels::Unused | Labels::Fit, Some(_)) => {
-                console.note(format_args!("note: the method {} does not use --activity to score", detector.method()));
+                console
+                    .note(format_args!("note: this model of {} does not use --activity to score", detector.method()));
                 self.annotations.activity = None;
             }
             _ => {}

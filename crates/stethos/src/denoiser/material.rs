@@ -10,9 +10,9 @@ use crate::front_end::Reading;
 use crate::{Clip, Error, FrontEnd, Result};
 
 const PIECE_SECONDS: usize = 10;
-/// Together with the network's buffers, these keep training under 1.5 GB. At 16 kHz they are 8.5
+/// Together with the network's buffers, these keep training under 1.5 GB. At 16 kHz they are 7.3
 /// hours of signal and 35 minutes of noise.
-const SIGNAL_SAMPLES: usize = 490_000_000;
+const SIGNAL_SAMPLES: usize = 420_000_000;
 const NOISE_SAMPLES: usize = 1 << 25;
 /// Logs are not exact and machines ring on, so noise is taken no nearer than this to a run.
 const MARGIN_SECONDS: f64 = 0.05;

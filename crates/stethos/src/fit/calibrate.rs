@@ -6,9 +6,8 @@ use super::folds;
 use super::read::Recording;
 use crate::detector::Calibrated;
 use crate::method::Erased;
-use crate::{AnyMethod, Calibration, Error, Result, Stage, ThresholdRule, Training};
+use crate::{AnyMethod, Calibration, Error, HeldOut, Result, Stage, ThresholdRule, Training};
 
-const FOLDS: usize = 10;
 /// A method that is fitted once holds out one of this many folds.
 const SINGLE_FIT_FOLDS: usize = 5;
 /// One excerpt to learn from, and two to show a spread of scores.
@@ -32,7 +31,7 @@ pub(super) fn fit(
     // Copies of one file count as one recording, or each would vouch for the other.
     let copies = recordings.chunk_by(|a, b| a.fingerprint == b.fingerprint);
     let lengths: Vec<usize> = copies.map(|copies| copies.iter().map(|copy| copy.features.len()).sum()).collect();
-    let without = |assignment: &[usize], fold: usize| -> Result<(Erased, Vec<f64>)> {
+    let without = |assignment: &[usize], fold: usize, training: &Training| -> Result<(Erased, Vec<f64>)> {
         let part = |inside| {
             all.iter().zip(assignment).filter(|(_, own)| (**own == fold) == inside).map(|(f, _)| *f).collect::<Vec<_>>()
         };
@@ -41,32 +40,51 @@ pub(super) fn fit(
         Ok((model, scores))
     };
 
-    let (model, mut scores, trained_on) = if rule == ThresholdRule::Gamma {
+    if rule == ThresholdRule::Gamma {
         let model = method.fit(&all, training)?;
-        let scores = score(&model, &all)?;
-        (model, scores, all.len())
-    } else if method.needs().single_fit {
-        let (model, scores) =
-            without(&folds::assign(lengths.into_iter(), (all.len() / 2).clamp(2, SINGLE_FIT_FOLDS)), 0)?;
-        let trained_on = all.len() - scores.len();
-        (model, scores, trained_on)
-    } else {
-        let count = FOLDS.min(all.len());
+        let calibration = Calibration {
+            threshold: gamma_threshold(&score(&model, &all)?, rate)?,
+            rule,
+            false_alarm_rate: rate.get(),
+            promised_rate: None,
+            trained_on: all.len(),
+            calibrated_on: all.len(),
+        };
+        return Ok(Calibrated { model, calibration, held_out: Vec::new() });
+    }
+    if method.needs().single_fit {
+        let assignment = folds::assign(lengths.into_iter(), (all.len() / 2).clamp(2, SINGLE_FIT_FOLDS));
+        let (model, scores) = without(&assignment, 0, training)?;
+        return calibrate(model, all.len() - scores.len(), HeldOut { excerpts: scores.len(), scores }, rate);
+    }
+    let model = method.fit(&all, training)?;
+    let by_folds = || {
+        let (count, training) = (folds::MOST.min(all.len()), training.quiet());
         let assignment = folds::assign(lengths.into_iter(), count);
-        let scores = (0..count).map(|fold| Ok(without(&assignment, fold)?.1)).collect::<Result<Vec<_>>>()?;
-        (method.fit(&all, training)?, scores.concat(), all.len())
+        let scores = (0..count).map(|fold| Ok(without(&assignment, fold, &training)?.1)).collect::<Result<Vec<_>>>()?;
+        Ok::<_, Error>(HeldOut { scores: scores.concat(), excerpts: all.len() })
     };
+    let held_out = method.held_out(&model).map_or_else(by_folds, Ok)?;
+    calibrate(model, held_out.excerpts, held_out, rate)
+}
 
+pub(super) fn calibrate(
+    model: Erased,
+    trained_on: usize,
+    held_out: HeldOut,
+    rate: FalseAlarmRate,
+) -> Result<Calibrated> {
+    let HeldOut { mut scores, excerpts } = held_out;
     scores.sort_by(f64::total_cmp);
-    let calibrated_on = scores.len();
-    let (threshold, promised_rate, held_out) = match rule {
-        ThresholdRule::Gamma => (gamma_threshold(&scores, rate)?, None, Vec::new()),
-        ThresholdRule::Calibrated => {
-            let found = calibrated_threshold(&scores, rate)?;
-            (found.threshold, Some(found.promised_rate), scores)
-        }
+    let found = calibrated_threshold(&scores, rate)?;
+    let calibration = Calibration {
+        threshold: found.threshold,
+        rule: ThresholdRule::Calibrated,
+        false_alarm_rate: rate.get(),
+        // A repeated score is no further evidence.
+        promised_rate: Some(found.promised_rate.max(1.0 / (excerpts + 1) as f64)),
+        trained_on,
+        calibrated_on: excerpts,
     };
-    let calibration =
-        Calibration { threshold, rule, false_alarm_rate: rate.get(), promised_rate, trained_on, calibrated_on };
-    Ok(Calibrated { model, calibration, held_out })
+    Ok(Calibrated { model, calibration, held_out: scores })
 }

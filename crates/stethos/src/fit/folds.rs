@@ -3,11 +3,14 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
+/// The number of folds, where there are enough excerpts.
+pub(crate) const MOST: usize = 10;
+
 /// Gives each excerpt one of `folds` folds of about equal size.
 ///
 /// `recordings` holds the number of excerpts in each, in order. A recording stays in one fold, unless
 /// it is more than a fold's share; it is then cut into blocks of time.
-pub(super) fn assign(recordings: impl Iterator<Item = usize> + Clone, folds: usize) -> Vec<usize> {
+pub(crate) fn assign(recordings: impl Iterator<Item = usize> + Clone, folds: usize) -> Vec<usize> {
     let total: usize = recordings.clone().sum();
     let share = (total / folds).max(1);
     let (mut blocks, mut start): (Vec<Range<usize>>, _) = (Vec::new(), 0);

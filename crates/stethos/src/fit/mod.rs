@@ -1,12 +1,12 @@
 //! Fitting: survey the clips, read them into features, then train and calibrate.
 
 mod calibrate;
-mod folds;
+pub(crate) mod folds;
 mod read;
 mod survey;
+mod update;
 
 use std::borrow::Borrow;
-use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 
 use serde::{Deserialize, Serialize};
@@ -16,7 +16,8 @@ pub(crate) use survey::survey;
 use crate::event::Listener;
 use crate::excerpt::Cutter;
 use crate::{
-    AnyMethod, Channel, Clip, Denoiser, Detector, Error, Event, FrontEnd, IntoMethod, Labels, Result, Training, methods,
+    AnyMethod, Channel, Clip, Denoiser, Detector, Error, Event, FrontEnd, IntoMethod, Labels, Result, Scope, Training,
+    methods,
 };
 
 /// How the threshold is set.
@@ -144,19 +145,17 @@ impl DetectorBuilder {
         };
         let needs = crate::Needs { sections: needs.sections || self.per_section, ..needs };
         let cutter = Cutter { front_end: &training.front_end, needs, window, hop: window };
-        let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for recording in read::read(&clips, &method, cutter, &training)? {
-            groups.entry(recording.section.clone().filter(|_| self.per_section)).or_default().push(recording);
+        let scopes = read::read(&clips, &method, cutter, self.per_section, &training)?;
+        if scopes.is_empty() {
+            return Err(Error::NoClips);
         }
-        if groups.is_empty() {
-            groups.insert(None, Vec::new());
-        }
-        let fit = |(section, recordings): (Option<String>, Vec<_>)| {
-            let model = calibrate::fit(&method, &recordings, self.rule, rate, &training);
-            let name = |error: Error| section.iter().fold(error, |error, section| error.in_file(section.as_ref()));
-            Ok((section.clone(), model.map_err(name)?))
+        let fit = |(scope, recordings): (Scope, Vec<_>)| {
+            let training = if scope.running_only { training.quiet() } else { training.clone() };
+            let model = calibrate::fit(&method, &recordings, self.rule, rate, &training)
+                .map_err(|error| error.in_scope(&scope))?;
+            Ok((scope, model))
         };
-        let models = groups.into_iter().map(fit).collect::<Result<_>>()?;
+        let models = scopes.into_iter().map(fit).collect::<Result<_>>()?;
         Ok(Detector { front_end: training.front_end, method, window, seed: self.seed, models })
     }
 

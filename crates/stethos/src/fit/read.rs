@@ -1,5 +1,6 @@
 //! Reading the training clips into a method's features.
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use xxhash_rust::xxh3::Xxh3;
@@ -7,18 +8,46 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::excerpt::Cutter;
 use crate::front_end::Reading;
 use crate::method::Erased;
-use crate::{AnyMethod, Clip, Error, Labels, Result, Training};
+use crate::{AnyMethod, Clip, Error, Labels, Result, Scope, Training};
 
 /// The usable excerpts of one clip, in order of time.
 pub(super) struct Recording {
-    pub(super) section: Option<String>,
+    clip: Clip,
+    section: Option<String>,
     /// A seeded hash of the content. Sorting by it shuffles the clips, whatever their names or order.
     pub(super) fingerprint: u64,
     pub(super) features: Vec<Erased>,
 }
 
+/// The recordings for each model. A clip with optional labels is read twice: with and without them.
+pub(super) fn read(
+    clips: &[Clip],
+    method: &AnyMethod,
+    cutter: Cutter,
+    per_section: bool,
+    training: &Training,
+) -> Result<BTreeMap<Scope, Vec<Recording>>> {
+    let whole = read_all(clips, method, cutter, training)?;
+    let is_labelled = |clip: &&Clip| cutter.needs.activity == Labels::Optional && clip.activity().is_some();
+    let labelled: Vec<Clip> = whole.iter().map(|recording| &recording.clip).filter(is_labelled).cloned().collect();
+    let running = read_all(&labelled, method, cutter.running_only(true), &training.quiet())?;
+    if running.is_empty() && !labelled.is_empty() {
+        return Err(Error::ConstantActivity { state: "off", missing: "on" });
+    }
+    let mut scopes: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for (recordings, running_only) in [(whole, false), (running, true)] {
+        for recording in recordings {
+            scopes
+                .entry(Scope { section: recording.section.clone().filter(|_| per_section), running_only })
+                .or_default()
+                .push(recording);
+        }
+    }
+    Ok(scopes)
+}
+
 /// The recordings, by section and fingerprint.
-pub(super) fn read(clips: &[Clip], method: &AnyMethod, cutter: Cutter, training: &Training) -> Result<Vec<Recording>> {
+fn read_all(clips: &[Clip], method: &AnyMethod, cutter: Cutter, training: &Training) -> Result<Vec<Recording>> {
     let mut recordings = training.listener.read(clips, |clip| read_one(clip, method, cutter, training.seed))?;
     recordings.sort_by(|a, b| (&a.section, a.fingerprint).cmp(&(&b.section, b.fingerprint)));
     Ok(recordings)
@@ -31,11 +60,11 @@ fn read_one(clip: &Clip, method: &AnyMethod, cutter: Cutter, seed: u64) -> Resul
     let (mut hash, mut section) = (Xxh3::with_seed(seed), None);
     let (features, reading) = cutter.map(clip, |excerpt| {
         hash.update(bytemuck::cast_slice(excerpt.log_mel().values()));
-        if cutter.needs.activity != Labels::Unused {
+        if cutter.needs.activity >= Labels::Fit {
             hash.update(bytemuck::cast_slice(excerpt.active().unwrap_or_default()));
         }
         section = excerpt.section().map(str::to_owned);
         method.features(&Arc::new(excerpt))
     })?;
-    Ok((Recording { section, fingerprint: hash.digest(), features }, reading))
+    Ok((Recording { clip: clip.clone(), section, fingerprint: hash.digest(), features }, reading))
 }

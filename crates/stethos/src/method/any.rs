@@ -2,7 +2,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{DetectActivity, Error, Excerpt, Method, Needs, Result, Score, State, Training};
+use crate::{DetectActivity, Error, Excerpt, HeldOut, Method, Needs, Reason, Result, Score, State, Training};
 
 /// The features or the model of a method whose type is known only at run time.
 pub(crate) type Erased = Box<dyn Any + Send + Sync>;
@@ -38,6 +38,10 @@ fn restore<T: 'static>(erased: &Erased) -> Result<&T> {
     erased.downcast_ref().ok_or_else(|| Error::Method("the value belongs to another method".into()))
 }
 
+fn restore_all<'a, T: 'static>(erased: &[&'a Erased]) -> Result<Vec<&'a T>> {
+    erased.iter().map(|erased| restore(erased)).collect()
+}
+
 impl<M: Method> Method for Eraser<M> {
     type Features = Erased;
     type Model = Erased;
@@ -55,8 +59,7 @@ impl<M: Method> Method for Eraser<M> {
     }
 
     fn fit(&self, healthy: &[&Erased], training: &Training) -> Result<Erased> {
-        let healthy = healthy.iter().map(|features| restore(features)).collect::<Result<Vec<_>>>()?;
-        Ok(Box::new(self.0.fit(&healthy, training)?))
+        Ok(Box::new(self.0.fit(&restore_all(healthy)?, training)?))
     }
 
     /// NaN is above no threshold, so it must not pass as a score.
@@ -72,6 +75,18 @@ impl<M: Method> Method for Eraser<M> {
 
     fn load(&self, state: &State, bands: usize) -> Result<Erased> {
         Ok(Box::new(self.0.load(state, bands)?))
+    }
+
+    fn held_out(&self, model: &Erased) -> Option<HeldOut> {
+        self.0.held_out(model.downcast_ref()?)
+    }
+
+    fn update(&self, model: &Erased, new: &[&Erased]) -> Result<Option<Erased>> {
+        Ok(self.0.update(restore(model)?, &restore_all(new)?)?.map(|model| Box::new(model) as Erased))
+    }
+
+    fn explain(&self, model: &Erased, features: &Erased, excerpt: &Excerpt) -> Option<Reason> {
+        self.0.explain(model.downcast_ref()?, features.downcast_ref()?, excerpt)
     }
 
     fn epsilon(&self, training: &Training) -> f64 {

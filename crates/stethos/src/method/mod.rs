@@ -11,7 +11,7 @@ pub(crate) use any::Erased;
 pub use registry::{IntoMethod, Registry};
 pub use training::Training;
 
-use crate::{Excerpt, Result, Spectrogram, State};
+use crate::{Excerpt, Reason, Result, Spectrogram, State};
 
 /// A way to learn healthy sound and to score new sound against it.
 ///
@@ -45,6 +45,23 @@ pub trait Method: Send + Sync + 'static {
 
     /// Restores a model that reads frames of `bands` values.
     fn load(&self, state: &State, bands: usize) -> Result<Self::Model>;
+
+    /// The scores that the healthy excerpts got when they were held out, for a method whose `fit`
+    /// works them out anyway. Otherwise the detector fits again for each fold.
+    fn held_out(&self, _model: &Self::Model) -> Option<HeldOut> {
+        None
+    }
+
+    /// A model that has also learned `new` excerpts, if the method can do that without the old ones.
+    /// It must have [`held_out`](Self::held_out) scores, which set the new threshold.
+    fn update(&self, _model: &Self::Model, _new: &[&Self::Features]) -> Result<Option<Self::Model>> {
+        Ok(None)
+    }
+
+    /// The largest change from healthy sound, if the method can tell.
+    fn explain(&self, _model: &Self::Model, _features: &Self::Features, _excerpt: &Excerpt) -> Option<Reason> {
+        None
+    }
 
     /// What an ensemble adds to the variance of this method's training scores before it divides by
     /// their deviation. It is for methods whose training scores vary far less than unseen ones.
@@ -84,10 +101,21 @@ pub enum Labels {
     /// Never.
     #[default]
     Unused,
+    /// If they are given. The detector then fits two models: one for clips with labels and one for those without.
+    Optional,
     /// To fit, but not to score.
     Fit,
     /// To fit and to score.
     FitAndScore,
+}
+
+/// The scores of healthy excerpts under models that had not seen them.
+#[derive(Clone, Debug, PartialEq)]
+pub struct HeldOut {
+    /// An excerpt that counts several times has its score repeated.
+    pub scores: Vec<f64>,
+    /// The number of different excerpts.
+    pub excerpts: usize,
 }
 
 /// A method's judgement of one excerpt. A plain number converts into it.

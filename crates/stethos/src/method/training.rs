@@ -1,6 +1,3 @@
-use rand::SeedableRng;
-use rand_chacha::ChaCha8Rng;
-
 use crate::event::Listener;
 use crate::{Event, FrontEnd, Result};
 
@@ -28,9 +25,16 @@ impl Training {
         self.listener.tell(event)
     }
 
+    pub(crate) fn quiet(&self) -> Self {
+        Self { listener: self.listener.quiet(), ..self.clone() }
+    }
+
     /// A generator for one purpose, so that draws for one do not shift those for another.
-    pub(crate) fn random(&self, purpose: &str) -> ChaCha8Rng {
-        let mut random = ChaCha8Rng::seed_from_u64(self.seed);
+    #[cfg(feature = "networks")]
+    pub(crate) fn random(&self, purpose: &str) -> impl rand::Rng + use<> {
+        use rand::SeedableRng;
+
+        let mut random = rand_chacha::ChaCha8Rng::seed_from_u64(self.seed);
         random.set_stream(xxhash_rust::xxh3::xxh3_64(purpose.as_bytes()));
         random
     }

@@ -3,7 +3,7 @@ use std::sync::Arc;
 use stethos_outliers::Standardiser;
 
 use crate::method::Erased;
-use crate::{AnyMethod, DetectActivity, Excerpt, Method, Needs, Result, Score, Stage, State, Training};
+use crate::{AnyMethod, DetectActivity, Excerpt, Method, Needs, Reason, Result, Score, Stage, State, Training};
 
 /// `a+b`: the sum of its members' scores, each standardised by its scores on the training clips.
 /// This is equation 9 of Nishida et al.
@@ -44,9 +44,10 @@ impl Method for Ensemble {
         let fit = |(index, member): (usize, &AnyMethod)| {
             let own: Vec<&Erased> = healthy.iter().map(|features| &features[index]).collect();
             let model = member.fit(&own, training)?;
-            let scores = training
-                .listener
-                .map(Stage::Calibrating, &own, |features| Ok(member.score(&model, features)?.value))?;
+            let score = |features: &&Erased| Ok(member.score(&model, features)?.value);
+            // A profile's scores of its own training clips say nothing about those of others.
+            let held_out = member.held_out(&model).map(|held_out| held_out.scores);
+            let scores = held_out.map_or_else(|| training.listener.map(Stage::Calibrating, &own, score), Ok)?;
             Ok((model, Standardiser::fit(&scores, member.epsilon(training))?))
         };
         self.members.iter().enumerate().map(fit).collect()
@@ -60,6 +61,11 @@ impl Method for Ensemble {
             total.parts.push(score.value);
         }
         Ok(total)
+    }
+
+    fn explain(&self, model: &Self::Model, features: &Self::Features, excerpt: &Excerpt) -> Option<Reason> {
+        let mut members = self.members.iter().zip(model).zip(features);
+        members.find_map(|((member, (model, _)), features)| member.explain(model, features, excerpt))
     }
 
     fn save(&self, model: &Self::Model) -> Result<State> {

@@ -17,10 +17,12 @@ mod mobilenet_embedding;
 mod network;
 #[cfg(feature = "networks")]
 mod outlier_detectors;
+mod profile;
 #[cfg(feature = "networks")]
 mod section_mixing;
 
 pub use ensemble::Ensemble;
+pub use profile::Profile;
 #[cfg(feature = "networks")]
 pub use {
     activity::ActivityError,
@@ -34,12 +36,13 @@ pub use {
 use crate::AnyMethod;
 
 /// The name of the method that is used unless another is chosen.
-pub const DEFAULT: &str = "autoencoder";
+pub const DEFAULT: &str = "profile";
 
 pub(crate) fn built_in() -> Vec<AnyMethod> {
-    let mut methods = Vec::new();
+    #[cfg(not(feature = "networks"))]
+    let networks = [];
     #[cfg(feature = "networks")]
-    methods.extend([
+    let networks = [
         AnyMethod::new(Autoencoder::ALL_FRAMES),
         AnyMethod::new(Autoencoder::ACTIVE_FRAMES),
         AnyMethod::new(ActivityError),
@@ -48,6 +51,6 @@ pub(crate) fn built_in() -> Vec<AnyMethod> {
         AnyMethod::new(MobileNet::BASELINE),
         AnyMethod::new(MobileNet::MIXED),
         AnyMethod::new(MobileNetEmbedding),
-    ]);
-    methods
+    ];
+    std::iter::once(AnyMethod::new(Profile)).chain(networks).collect()
 }

@@ -44,8 +44,8 @@ impl Array {
 
     fn from_tensor(tensor: &TensorView) -> Result<Self> {
         match tensor.dtype() {
-            Dtype::F32 => Ok(Self::F32(pod_collect_to_vec(tensor.data()))),
-            Dtype::F64 => Ok(Self::F64(pod_collect_to_vec(tensor.data()))),
+            Dtype::F32 => Ok(Self::F32(pod_collect_to_vec(tensor.data()).into())),
+            Dtype::F64 => Ok(Self::F64(pod_collect_to_vec(tensor.data()).into())),
             Dtype::U8 => Ok(Self::Text(String::from_utf8(tensor.data().to_vec()).map_err(Error::damaged)?)),
             other => Err(Error::damaged(format!("it holds a tensor of type {other}"))),
         }

@@ -11,7 +11,7 @@ pub use state::State;
 use stethos_features::MelSettings;
 
 use crate::detector::Calibrated;
-use crate::{Calibration, Channel, Denoiser, Detector, Error, FrontEnd, Registry, Result, denoiser};
+use crate::{Calibration, Channel, Denoiser, Detector, Error, FrontEnd, Registry, Result, Scope, denoiser};
 
 const KIND: &str = "detector";
 /// Far above the ten seconds that fitting gives.
@@ -34,7 +34,8 @@ struct Header {
 
 #[derive(Serialize, Deserialize)]
 struct ModelHeader {
-    section: Option<String>,
+    #[serde(flatten)]
+    scope: Scope,
     #[serde(flatten)]
     calibration: Calibration,
 }
@@ -44,10 +45,10 @@ impl Detector {
     pub fn save(&self, path: impl AsRef<Path>) -> Result<()> {
         let MelSettings { sample_rate, fft_size, hop, bands } = self.front_end.settings();
         let (mut state, mut models) = (State::default(), Vec::new());
-        for (index, (section, model)) in self.models.iter().enumerate() {
+        for (index, (scope, model)) in self.models.iter().enumerate() {
             let own = State::default().with_f64s("held_out", &*model.held_out);
             state = state.with_child(index, own.with_child("model", self.method.save(&model.model)?));
-            models.push(ModelHeader { section: section.clone(), calibration: model.calibration.clone() });
+            models.push(ModelHeader { scope: scope.clone(), calibration: model.calibration.clone() });
         }
         let channel = match self.front_end.channel() {
             Channel::Index(index) => Some(index),
@@ -90,10 +91,10 @@ impl Detector {
             let denoiser = denoiser.map(|header| Denoiser::restore(header, &state.child("denoiser"))).transpose()?;
             let front_end =
                 FrontEnd::new(settings, channel.map_or(Channel::Mean, Channel::Index))?.with_denoiser(denoiser)?;
-            let restore = |(index, ModelHeader { section, calibration })| {
+            let restore = |(index, ModelHeader { scope, calibration })| {
                 let model = method.load(&state.child(format!("{index}.model")), bands)?;
                 let held_out = state.f64s(&format!("{index}.held_out"))?.to_vec();
-                Ok((section, Calibrated { model, calibration, held_out }))
+                Ok((scope, Calibrated { model, calibration, held_out }))
             };
             let models = models.into_iter().enumerate().map(restore).collect::<Result<_>>()?;
             Ok(Self { front_end, method, window: window_frames, seed, models })

@@ -1,4 +1,5 @@
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use crate::{Error, Result};
 
@@ -8,10 +9,11 @@ pub struct State {
     pub(super) arrays: BTreeMap<String, Array>,
 }
 
+/// Shared, so that taking a child copies no numbers.
 #[derive(Clone, Debug, PartialEq)]
 pub(super) enum Array {
-    F32(Vec<f32>),
-    F64(Vec<f64>),
+    F32(Arc<Vec<f32>>),
+    F64(Arc<Vec<f64>>),
     Text(String),
 }
 
@@ -19,13 +21,13 @@ impl State {
     /// Adds an array of 32-bit floats.
     #[must_use]
     pub fn with_f32s(self, name: &str, values: impl Into<Vec<f32>>) -> Self {
-        self.with(name, Array::F32(values.into()))
+        self.with(name, Array::F32(Arc::new(values.into())))
     }
 
     /// Adds an array of 64-bit floats.
     #[must_use]
     pub fn with_f64s(self, name: &str, values: impl Into<Vec<f64>>) -> Self {
-        self.with(name, Array::F64(values.into()))
+        self.with(name, Array::F64(Arc::new(values.into())))
     }
 
     /// Adds a text.

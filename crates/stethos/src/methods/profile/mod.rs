@@ -1,0 +1,111 @@
+//! The default method: pooled views of the log-mel, each under a Gaussian, fused by a soft maximum.
+
+mod gaussians;
+mod model;
+mod reason;
+mod scale;
+mod summary;
+mod suspects;
+
+use std::sync::Arc;
+
+use stethos_features::Pooling;
+
+use self::model::{Member, Model};
+use self::summary::Summary;
+use crate::{Error, Excerpt, HeldOut, Labels, Method, Needs, Reason, Result, Score, State, Training};
+
+/// With fewer frames of the machine running, about a quarter of a second, there is nothing to pool.
+const FEWEST_FRAMES: usize = 8;
+/// The clips of an update count for at least this share of the old ones, or a large model would drown them.
+const NEW_SHARE: f64 = 0.1;
+/// A new condition is calibrated on clips that its other clips vouch for, so one or two will not do.
+const FEWEST_NEW_CLIPS: usize = 3;
+
+/// `profile`: it needs no network and no labels, fits in a second, and says why a clip is anomalous.
+#[derive(Clone, Copy, Debug)]
+pub struct Profile;
+
+/// An excerpt's summary, and where it comes from.
+#[derive(Debug)]
+pub struct Summarised {
+    summary: Arc<Summary>,
+    first_frame: usize,
+    place: String,
+}
+
+fn pooling(excerpt: &Excerpt) -> Result<Pooling> {
+    let running = excerpt.judged().map_or(usize::MAX, |mask| mask.iter().filter(|&&running| running).count());
+    let pooling = Pooling::new(excerpt.log_mel(), excerpt.judged()).filter(|_| running >= FEWEST_FRAMES);
+    pooling.ok_or(Error::NeverActive { seconds: FEWEST_FRAMES as f64 * excerpt.frame_seconds() })
+}
+
+impl Method for Profile {
+    type Features = Summarised;
+    type Model = Model;
+
+    fn name(&self) -> String {
+        "profile".to_owned()
+    }
+
+    fn needs(&self) -> Needs {
+        Needs { frames: FEWEST_FRAMES, activity: Labels::Optional, ..Needs::default() }
+    }
+
+    fn features(&self, excerpt: &Arc<Excerpt>) -> Result<Summarised> {
+        Ok(Summarised {
+            summary: Summary::of(&pooling(excerpt)?).into(),
+            first_frame: excerpt.first_frame,
+            place: excerpt.place(),
+        })
+    }
+
+    fn fit(&self, healthy: &[&Summarised], training: &Training) -> Result<Model> {
+        let mut members = Vec::with_capacity(healthy.len());
+        let (mut group, mut opening) = (0, None);
+        for clip in healthy {
+            // Copies of a recording lie side by side, and must not vouch for each other.
+            if clip.first_frame == 0 && opening.replace(&clip.summary) != Some(&clip.summary) {
+                group += 1;
+            }
+            members.push(Member { summary: clip.summary.clone(), group, weight: 1 });
+        }
+        suspects::fit_without_far_ones(members, |index| &healthy[index].place, training)
+    }
+
+    fn held_out(&self, model: &Model) -> Option<HeldOut> {
+        model.held_out()
+    }
+
+    fn update(&self, model: &Model, new: &[&Summarised]) -> Result<Option<Model>> {
+        if new.len() < FEWEST_NEW_CLIPS {
+            return Err(Error::TooFewClips { found: new.len(), needed: FEWEST_NEW_CLIPS });
+        }
+        let mut members = model.members().to_vec();
+        let weight = ((NEW_SHARE * members.len() as f64 / new.len() as f64).round() as usize).max(1);
+        let mut group = members.iter().map(|member| member.group).max().unwrap_or(0);
+        for clip in new {
+            if members.iter().all(|member| member.summary != clip.summary) {
+                group += 1;
+                members.push(Member { summary: clip.summary.clone(), group, weight });
+            }
+        }
+        Model::fit(members).map(Some)
+    }
+
+    fn score(&self, model: &Model, clip: &Summarised) -> Result<Score> {
+        Ok(model.score(&clip.summary).into())
+    }
+
+    fn explain(&self, model: &Model, clip: &Summarised, excerpt: &Excerpt) -> Option<Reason> {
+        reason::explain(model, &clip.summary, &pooling(excerpt).ok()?, excerpt)
+    }
+
+    fn save(&self, model: &Model) -> Result<State> {
+        Ok(model.save())
+    }
+
+    fn load(&self, state: &State, bands: usize) -> Result<Model> {
+        Model::load(state, bands)
+    }
+}

@@ -1,0 +1,193 @@
+//! Fitting a profile by folds, scoring with it, and storing it.
+
+use std::array::from_fn;
+use std::sync::{Arc, OnceLock};
+
+use rayon::prelude::*;
+use stethos_features::Pooling;
+use stethos_outliers::{LevelGaussian, Locator, Probes, Residual};
+
+use super::gaussians::{Gaussians, raw_scores};
+use super::scale::{LINE, Raw, Scale, Tally};
+use super::summary::Summary;
+use crate::fit::folds;
+use crate::{Error, HeldOut, Result, State};
+
+/// The summaries that a model keeps for later updates: 3.5 MB.
+const KEPT_MEMBERS: usize = 1000;
+/// The clips on which the effect of shortness is measured.
+const MEASURED_QUARTERS: usize = 200;
+const VIEWS: [&str; 3] = ["steady", "onset", "flutter"];
+
+/// A healthy excerpt in a profile.
+#[derive(Clone, Debug)]
+pub(super) struct Member {
+    pub(super) summary: Arc<Summary>,
+    /// Members of one recording share a number, and lie side by side.
+    pub(super) group: usize,
+    /// How many times it counts.
+    pub(super) weight: usize,
+}
+
+#[derive(Debug)]
+pub struct Model {
+    gaussians: Gaussians,
+    probes: Probes,
+    shortness: Shortness,
+    scale: Scale,
+    members: Vec<Member>,
+    /// Each member's score under Gaussians that had not seen it. A loaded model has none.
+    held_out: Vec<f64>,
+    /// For the steady and onset views. Only a reason needs them.
+    locators: [OnceLock<Option<Locator>>; 2],
+}
+
+/// A shorter clip scores higher by chance alone, since its views average fewer frames.
+#[derive(Clone, Copy, Debug)]
+struct Shortness {
+    usual_frames: f64,
+    /// The share of each score that comes from such chance, at the usual length.
+    shares: Raw,
+}
+
+impl Shortness {
+    /// `growths` holds what cutting a clip to a quarter adds to its raw scores.
+    fn measure(members: &[Member], growths: &[Raw]) -> Self {
+        let median = |value: fn(&Summary) -> f32| {
+            let mut values: Vec<f32> = members.iter().map(|member| value(&member.summary)).collect();
+            f64::from(*values.select_nth_unstable_by(members.len() / 2, f32::total_cmp).1)
+        };
+        let shortening = (median(|summary| summary.frames / summary.quarter_frames) - 1.0).max(0.25);
+        let growth = |view: usize| growths.iter().map(|growth| growth[view]).sum::<f64>() / growths.len() as f64;
+        let shares = from_fn(|view| if view == LINE { 0.0 } else { growth(view).exp_m1().max(0.0) / shortening });
+        Self { usual_frames: median(|summary| summary.frames), shares }
+    }
+
+    fn correct(&self, raw: Raw, summary: &Summary) -> Raw {
+        let shortening = (self.usual_frames / f64::from(summary.frames) - 1.0).max(0.0);
+        from_fn(|view| raw[view] - (shortening * self.shares[view]).ln_1p())
+    }
+}
+
+impl Model {
+    pub(super) fn fit(members: Vec<Member>) -> Result<Self> {
+        let [first, _, ..] = &members[..] else {
+            return Err(Error::TooFewClips { found: members.len(), needed: 2 });
+        };
+        let probes = Probes::new(first.summary.whole.steady.len());
+        let count = folds::MOST.min(members.len());
+        let assignment = folds::assign(members.chunk_by(|a, b| a.group == b.group).map(<[_]>::len), count);
+        // Nothing is in the fold after the last, so the fit without it is the final one.
+        let without = |fold: usize| {
+            let others = members.iter().zip(&assignment).filter(|(_, own)| **own != fold);
+            Gaussians::fit(
+                &others
+                    .flat_map(|(member, _)| std::iter::repeat_n(&*member.summary, member.weight))
+                    .collect::<Vec<_>>(),
+            )
+        };
+        let mut fits = (0..count + 1).into_par_iter().with_max_len(1).map(without).collect::<Result<Vec<_>>>()?;
+
+        let raw = |index: usize, views| raw_scores(&fits[assignment[index]].residuals(views), &probes);
+        let raws: Vec<Raw> =
+            members.par_iter().enumerate().map(|(index, member)| raw(index, &member.summary.whole)).collect();
+        let growth = |index: usize| {
+            let quarter = raw(index, &members[index].summary.quarter);
+            from_fn(|view| quarter[view] - raws[index][view])
+        };
+        let growths: Vec<Raw> =
+            (0..members.len()).into_par_iter().step_by(members.len().div_ceil(MEASURED_QUARTERS)).map(growth).collect();
+        let shortness = Shortness::measure(&members, &growths);
+
+        let raws: Vec<Raw> =
+            raws.iter().zip(&members).map(|(&raw, member)| shortness.correct(raw, &member.summary)).collect();
+        let weighted = raws.iter().zip(&members).flat_map(|(&raw, member)| std::iter::repeat_n(raw, member.weight));
+        let tally = Tally::new(&weighted.collect::<Vec<_>>());
+        let held_out = raws.iter().map(|&raw| tally.scale(Some(raw)).fuse(raw)).collect();
+        let (gaussians, scale) = (fits.swap_remove(count), tally.scale(None));
+        Ok(Self { gaussians, probes, shortness, scale, members, held_out, locators: Default::default() })
+    }
+
+    pub(super) fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    pub(super) fn member_scores(&self) -> &[f64] {
+        &self.held_out
+    }
+
+    pub(super) fn held_out(&self) -> Option<HeldOut> {
+        let weighted = self
+            .held_out
+            .iter()
+            .zip(&self.members)
+            .flat_map(|(&score, member)| std::iter::repeat_n(score, member.weight));
+        (!self.held_out.is_empty()).then(|| HeldOut { scores: weighted.collect(), excerpts: self.members.len() })
+    }
+
+    pub(super) fn score(&self, summary: &Summary) -> f64 {
+        self.scale.fuse(self.compare(summary).1)
+    }
+
+    /// The residuals of the three views, and the four standardised scores.
+    pub(super) fn details(&self, summary: &Summary) -> ([Residual; 3], Raw) {
+        let (residuals, raw) = self.compare(summary);
+        (residuals, self.scale.standardise(raw))
+    }
+
+    pub(super) fn locator(&self, view: usize) -> Option<&Locator> {
+        self.locators.get(view)?.get_or_init(|| self.probes.locator(&self.gaussians.0[view])).as_ref()
+    }
+
+    fn compare(&self, summary: &Summary) -> ([Residual; 3], Raw) {
+        let residuals = self.gaussians.residuals(&summary.whole);
+        let raw = self.shortness.correct(raw_scores(&residuals, &self.probes), summary);
+        (residuals, raw)
+    }
+
+    /// Keeps every member that an update weighted, and an even sample of the others.
+    pub(super) fn save(&self) -> State {
+        let (total, mut seen) = (self.members.iter().filter(|member| member.weight == 1).count(), 0);
+        let is_kept = |member: &&Member| {
+            seen += usize::from(member.weight == 1);
+            member.weight > 1 || seen * KEPT_MEMBERS / total > (seen - 1) * KEPT_MEMBERS / total
+        };
+        let kept: Vec<&Member> = self.members.iter().filter(is_kept).collect();
+        let state = State::default()
+            .with_f64s("centres", self.scale.centres)
+            .with_f64s("units", self.scale.units)
+            .with_f64s("usual_frames", [self.shortness.usual_frames])
+            .with_f64s("chance_shares", self.shortness.shares)
+            .with_f32s("summaries", kept.iter().flat_map(|member| member.summary.values()).collect::<Vec<_>>())
+            .with_f64s(
+                "groups_and_weights",
+                kept.iter().flat_map(|member| [member.group as f64, member.weight as f64]).collect::<Vec<_>>(),
+            );
+        VIEWS
+            .iter()
+            .zip(&self.gaussians.0)
+            .fold(state, |state, (name, gaussian)| state.with_f64s(name, gaussian.parts()))
+    }
+
+    pub(super) fn load(state: &State, bands: usize) -> Result<Self> {
+        let lengths = Pooling::view_lengths(bands);
+        let gaussian =
+            |view: usize| Ok::<_, Error>(LevelGaussian::from_parts(state.f64s(VIEWS[view])?, lengths[view])?);
+        let member = |(values, &[group, weight]): (&[f32], &[f64; 2])| Member {
+            summary: Summary::from_values(values, bands).into(),
+            group: group as u32 as usize,
+            weight: (weight as usize).clamp(1, KEPT_MEMBERS),
+        };
+        let summaries = state.f32s("summaries")?.chunks_exact(Summary::length(bands));
+        let [usual_frames] = state.numbers("usual_frames")?;
+        Ok(Self {
+            gaussians: Gaussians([gaussian(0)?, gaussian(1)?, gaussian(2)?]),
+            probes: Probes::new(lengths[0]),
+            shortness: Shortness { usual_frames, shares: state.numbers("chance_shares")? },
+            scale: Scale { centres: state.numbers("centres")?, units: state.numbers("units")? },
+            members: summaries.zip(state.f64s("groups_and_weights")?.as_chunks().0).map(member).collect(),
+            held_out: Vec::new(),
+            locators: Default::default(),
+        })
+    }
+}
