@@ -70,10 +70,13 @@ impl Builder {
             .linear(outputs, 9)
     }
 
-    /// A 3×3 convolution over windows of five frames that keeps the shape.
+    /// A 3×3 convolution over windows of five frames and 32 channels that keeps the shape.
     pub fn conv3x3(self) -> Self {
-        let fits = self.lines == Some(Conv3x3::LINES) && self.layers.iter().any(|layer| layer.op.weight_rows() > 0);
-        self.require(fits, "a 3×3 convolution follows a learned layer, on five frames").push(Conv3x3::new)
+        let fits = self.lines == Some(Conv3x3::LINES)
+            && self.shape.channels == Conv3x3::CHANNELS
+            && self.layers.iter().any(|layer| layer.op.weight_rows() > 0);
+        self.require(fits, "a 3×3 convolution follows a learned layer, on five frames of 32 channels")
+            .push(Conv3x3::new)
     }
 
     /// A 3×3 convolution of each channel alone, padded as Keras's `same`.

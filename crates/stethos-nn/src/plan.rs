@@ -72,7 +72,7 @@ impl Lines {
     }
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(crate) struct Plan {
     windows: Vec<Range<usize>>,
     /// The frame that fills each input line.
@@ -82,14 +82,28 @@ pub(crate) struct Plan {
     pub(crate) outputs: Vec<Vec<u32>>,
 }
 
-impl Plan {
-    /// Plans for these ranges of frames, unless it is planned for them already.
-    pub(crate) fn update(&mut self, layers: &[Layer], windows: Vec<Range<usize>>) {
-        if self.windows != windows {
-            *self = Self::new(layers, windows);
-        }
+/// The plans that were used last. Work is cut into pieces of only a few shapes.
+#[derive(Debug, Default)]
+pub(crate) struct Plans(Vec<Plan>);
+
+impl Plans {
+    const KEPT: usize = 4;
+
+    /// Makes the plan for these ranges of frames the current one.
+    pub(crate) fn select(&mut self, layers: &[Layer], windows: Vec<Range<usize>>) -> &Plan {
+        let known = self.0.iter().position(|plan| plan.windows == windows);
+        let plan = known.map_or_else(|| Plan::new(layers, windows), |index| self.0.remove(index));
+        self.0.truncate(Self::KEPT - 1);
+        self.0.insert(0, plan);
+        self.current()
     }
 
+    pub(crate) fn current(&self) -> &Plan {
+        &self.0[0]
+    }
+}
+
+impl Plan {
     fn new(layers: &[Layer], windows: Vec<Range<usize>>) -> Self {
         let overlap = windows.windows(2).any(|pair| pair[1].start < pair[0].end);
         let share = overlap && layers.iter().all(|layer| !layer.op.needs_whole_windows());

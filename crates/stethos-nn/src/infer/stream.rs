@@ -1,6 +1,7 @@
 use std::mem::swap;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
@@ -10,28 +11,34 @@ use crate::ops::{Pass, Scratch};
 use crate::plan::Source;
 use crate::{Error, Result};
 
-/// Frames that pass through the layers together: few enough to stay in the cache, and to fill and
-/// drain the pipeline quickly.
-const BLOCK: usize = 48;
+/// The most frames that pass through the layers together, few enough to stay in the cache.
+const BLOCK: usize = 112;
+/// A thread is not worth waking for fewer frames.
+const SMALLEST_BLOCK: usize = 16;
 
 /// Runs a network for sequences on frames as they come.
 ///
-/// The output does not depend on how the input is cut into pieces. Long pieces are worked on by
-/// several threads, each of which takes a run of layers.
+/// The output does not depend on how the input is cut into pieces. A long piece is cut into blocks,
+/// and each thread takes one through the layers, just behind the thread with the block before.
 #[derive(Debug)]
 pub struct Stream {
     network: Arc<Frozen>,
-    stages: Vec<Stage>,
+    stages: Vec<InTurn<Stage>>,
+    workers: Vec<Buffers>,
 }
 
-/// A run of layers that no skip connection leaves.
-#[derive(Debug, Default)]
+/// A run of layers that no skip connection leaves, with what they remember of earlier blocks.
+#[derive(Debug)]
 struct Stage {
     layers: Range<usize>,
     /// For each layer, the input lines that its later outputs will read.
     history: Vec<Matrix>,
-    /// For each layer with a skip connection, the skipped lines whose branch still lags behind.
+    /// For each layer that forks, the skipped lines whose branch still lags behind.
     waiting: Vec<Matrix>,
+}
+
+#[derive(Debug, Default)]
+struct Buffers {
     current: Matrix,
     next: Matrix,
     joined: Matrix,
@@ -40,22 +47,50 @@ struct Stage {
     scratch: Scratch,
 }
 
+/// A value that blocks visit in order of their numbers.
+#[derive(Debug)]
+struct InTurn<T> {
+    next_and_value: Mutex<(usize, T)>,
+    visited: Condvar,
+}
+
+impl<T> InTurn<T> {
+    fn new(value: T) -> Self {
+        Self { next_and_value: Mutex::new((0, value)), visited: Condvar::new() }
+    }
+
+    /// Blocks are handed out in order, so the one that is waited for always has a running thread.
+    fn visit(&self, block: usize, blocks: usize, work: impl FnOnce(&mut T)) {
+        let guard = self.next_and_value.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut guard =
+            self.visited.wait_while(guard, |(next, _)| *next != block).unwrap_or_else(PoisonError::into_inner);
+        work(&mut guard.1);
+        guard.0 = (block + 1) % blocks;
+        drop(guard);
+        if block + 1 < blocks {
+            self.visited.notify_all();
+        }
+    }
+}
+
 impl Stream {
     /// Starts a sequence.
     pub fn new(network: Arc<Frozen>) -> Result<Self> {
         if network.architecture.window.is_some() {
             return Err(Error::Usage("the network reads windows, not sequences"));
         }
-        let stage = |layers: Range<usize>| Stage {
-            history: vec![Matrix::default(); layers.len()],
-            waiting: vec![Matrix::default(); layers.len()],
-            layers,
-            ..Stage::default()
-        };
-        let stages = split(&network, rayon::current_num_threads()).into_iter().map(stage).collect();
-        let mut stream = Self { network, stages };
-        stream.reset();
-        Ok(stream)
+        let (mut stages, mut start, mut in_branch) = (Vec::new(), 0, false);
+        for (index, layer) in network.architecture.layers.iter().enumerate() {
+            in_branch = (in_branch || layer.forks) && layer.skip_from.is_none();
+            if !in_branch {
+                let empty = vec![Matrix::default(); index + 1 - start];
+                let mut stage = Stage { layers: start..index + 1, history: empty.clone(), waiting: empty };
+                stage.reset(&network);
+                stages.push(InTurn::new(stage));
+                start = index + 1;
+            }
+        }
+        Ok(Self { network, stages, workers: vec![Buffers::default()] })
     }
 
     /// Takes whole frames and appends the outputs that they complete. A causal network gives one
@@ -63,101 +98,76 @@ impl Stream {
     pub fn push(&mut self, frames: &[f32], output: &mut Vec<f32>) -> Result<()> {
         let bands = self.network.architecture.bands;
         Error::check_length("the input", frames.len().next_multiple_of(bands), frames.len())?;
-        let (network, blocks) = (&*self.network, frames.len().div_ceil(BLOCK * bands));
-        let mut pipeline = |in_parallel: bool| {
-            // At each tick, stage s works on block tick − s.
-            for tick in 0..blocks + self.stages.len() - 1 {
-                if let Some(block) = frames.chunks(BLOCK * bands).nth(tick) {
-                    self.stages[0].current.fill(block.len() / bands, bands, block.chunks_exact(bands));
+        let count = frames.len() / bands;
+        let threads = rayon::current_num_threads().min(count / SMALLEST_BLOCK).max(1);
+        let blocks = count.div_ceil(BLOCK).next_multiple_of(threads);
+        let (taken, output) = (AtomicUsize::new(0), InTurn::new(output));
+        let work = |buffers: &mut Buffers| {
+            while let Some(block) = Some(taken.fetch_add(1, Ordering::Relaxed)).filter(|&block| block < blocks) {
+                let own = &frames[count * block / blocks * bands..count * (block + 1) / blocks * bands];
+                buffers.current.fill(own.len() / bands, bands, own.chunks_exact(bands));
+                for stage in &self.stages {
+                    stage.visit(block, blocks, |stage| stage.run(&self.network, buffers, false));
                 }
-                let busy = (tick + 1).saturating_sub(blocks)..self.stages.len().min(tick + 1);
-                if in_parallel {
-                    self.stages[busy.clone()].par_iter_mut().for_each(|stage| stage.run(network, false));
-                } else {
-                    self.stages[busy.clone()].iter_mut().for_each(|stage| stage.run(network, false));
-                }
-                busy.rev().for_each(|stage| hand_on(&mut self.stages[stage..], output));
+                output.visit(block, blocks, |output| append_rows(&buffers.current, 0..buffers.current.rows(), output));
             }
         };
-        if blocks > 1 {
-            rayon::scope(|_| pipeline(true))
-        } else {
-            pipeline(false)
-        }
+        self.workers.resize_with(self.workers.len().max(threads), Buffers::default);
+        self.workers[..threads].par_iter_mut().for_each(work);
         Ok(())
     }
 
     /// Appends the outputs that were waiting for later frames, and starts a new sequence.
     pub fn finish(&mut self, output: &mut Vec<f32>) {
-        self.stages[0].current.reshape(0, self.network.architecture.bands);
-        for stage in 0..self.stages.len() {
-            self.stages[stage].run(&self.network, true);
-            hand_on(&mut self.stages[stage..], output);
+        let buffers = &mut self.workers[0];
+        buffers.current.reshape(0, self.network.architecture.bands);
+        for stage in &self.stages {
+            stage.visit(0, 1, |stage| {
+                stage.run(&self.network, buffers, true);
+                stage.reset(&self.network);
+            });
         }
-        self.reset();
+        append_rows(&buffers.current, 0..buffers.current.rows(), output);
     }
-
-    fn reset(&mut self) {
-        for stage in &mut self.stages {
-            for (slot, layer) in self.network.architecture.layers[stage.layers.clone()].iter().enumerate() {
-                stage.history[slot].zero(layer.op.taps().map_or(0, |taps| taps.zeros_before(1)), layer.input.channels);
-                stage.waiting[slot].zero(0, layer.input.channels);
-            }
-        }
-    }
-}
-
-/// Moves the first stage's result to the next stage, or out.
-fn hand_on(stages: &mut [Stage], output: &mut Vec<f32>) {
-    match stages {
-        [stage, next, ..] => swap(&mut stage.current, &mut next.current),
-        [last] => append_rows(&last.current, 0..last.current.rows(), output),
-        [] => {}
-    }
-}
-
-/// Cuts the layers into at most `count` runs of about equal work.
-fn split(network: &Frozen, count: usize) -> Vec<Range<usize>> {
-    let (layers, total) = (&network.architecture.layers, network.architecture.parameters());
-    let (mut runs, mut start, mut work, mut in_branch) = (Vec::new(), 0, 0, false);
-    for (index, layer) in layers.iter().enumerate() {
-        work += layer.parameter_rows() * layer.output.channels;
-        in_branch = (in_branch || layer.forks) && layer.skip_from.is_none();
-        if index + 1 == layers.len() || !in_branch && work * count >= total * (runs.len() + 1) {
-            runs.push(start..index + 1);
-            start = index + 1;
-        }
-    }
-    runs
 }
 
 impl Stage {
-    /// Takes `current` through the layers. At the end of the sequence, zeros follow it.
-    fn run(&mut self, network: &Frozen, ends: bool) {
-        let Self { layers, history, waiting, current, next, joined, forked, sources, scratch } = self;
-        for (slot, index) in layers.clone().enumerate() {
+    fn reset(&mut self, network: &Frozen) {
+        for (slot, layer) in network.architecture.layers[self.layers.clone()].iter().enumerate() {
+            self.history[slot].zero(layer.op.taps().map_or(0, |taps| taps.zeros_before(1)), layer.input.channels);
+            self.waiting[slot].zero(0, layer.input.channels);
+        }
+    }
+
+    /// Takes the current block through the layers. At the end of the sequence, zeros follow it.
+    fn run(&mut self, network: &Frozen, buffers: &mut Buffers, ends: bool) {
+        let Buffers { current, next, joined, forked, sources, scratch } = buffers;
+        for (slot, index) in self.layers.clone().enumerate() {
             let (layer, weights) = (&network.architecture.layers[index], &network.prepared[index]);
-            if layer.forks {
-                forked.join(&waiting[slot], current, 0);
+            // Mostly the input can be set aside once this layer has read it, which spares a copy.
+            let sets_aside = layer.forks && layer.skip_from.is_none() && self.waiting[slot].rows() == 0;
+            if layer.forks && !sets_aside {
+                forked.join(&self.waiting[slot], current, 0);
             }
-            let mut lines = current.rows();
+            let (mut input, mut lines) = (&*current, current.rows());
             if let Some(taps) = layer.op.taps() {
-                joined.join(&history[slot], current, if ends { taps.reach() - taps.zeros_before(1) } else { 0 });
-                lines = joined.rows().saturating_sub(taps.reach());
-                history[slot].copy_rows(joined, lines..joined.rows());
+                joined.join(&self.history[slot], current, if ends { taps.reach() - taps.zeros_before(1) } else { 0 });
+                (input, lines) = (&*joined, joined.rows().saturating_sub(taps.reach()));
+                self.history[slot].copy_rows(input, lines..input.rows());
                 sources.clear();
-                sources.extend(
-                    (0..lines)
-                        .flat_map(|line| (0..taps.count).map(move |tap| Some((line + tap * taps.dilation) as u32))),
-                );
-                swap(current, joined);
+                for line in 0..lines {
+                    sources.extend((0..taps.count).map(|tap| Some((line + tap * taps.dilation) as u32)));
+                }
             }
             if let Some(fork) = layer.skip_from {
-                waiting[fork - layers.start].copy_rows(forked, lines..forked.rows());
+                self.waiting[fork - self.layers.start].copy_rows(forked, lines..forked.rows());
                 swap(next, forked);
             }
             layer.shape_output(lines, next);
-            layer.op.forward(Pass { input: current, sources, weights, scratch }, layer.finish(weights), next);
+            layer.op.forward(Pass { input, sources, weights, scratch }, layer.finish(weights), next);
+            if sets_aside {
+                swap(current, forked);
+            }
             swap(current, next);
         }
     }

@@ -5,7 +5,7 @@ use rayon::prelude::*;
 use super::{Frozen, append_rows};
 use crate::kernel::Matrix;
 use crate::ops::{Pass, Scratch};
-use crate::plan::Plan;
+use crate::plan::Plans;
 use crate::{Error, Result};
 
 /// A piece's widest layer holds about this many values, which keeps it near the second-level cache.
@@ -19,7 +19,7 @@ const FEWEST_WINDOWS: usize = 4;
 
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
-    plan: Plan,
+    plans: Plans,
     current: Matrix,
     next: Matrix,
     forked: Matrix,
@@ -87,9 +87,9 @@ impl Frozen {
     }
 
     fn run(&self, frames: &[f32], starts: &[usize], window: usize, workspace: &mut Workspace) {
-        let Workspace { plan, current, next, forked, scratch, .. } = workspace;
+        let Workspace { plans, current, next, forked, scratch, .. } = workspace;
         let (layers, bands, first) = (&self.architecture.layers, self.architecture.bands, starts[0]);
-        plan.update(layers, starts.iter().map(|start| start - first..start - first + window).collect());
+        let plan = plans.select(layers, starts.iter().map(|start| start - first..start - first + window).collect());
         current.fill(
             plan.frames.len(),
             bands,
@@ -109,7 +109,7 @@ impl Frozen {
 
     fn output<'a>(&self, window: usize, workspace: &'a mut Workspace) -> &'a [f32] {
         let width = self.architecture.output.width;
-        match workspace.plan.outputs[window][..] {
+        match workspace.plans.current().outputs[window][..] {
             [line] if width == 1 => workspace.current.row(line as usize),
             ref lines => {
                 workspace.output.clear();

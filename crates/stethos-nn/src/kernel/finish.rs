@@ -16,8 +16,13 @@ impl Activation {
 
     #[inline(always)]
     pub(crate) fn apply<S: Simd>(self, value: Vector<S>) -> Vector<S> {
+        splat(value.simd, self.ceiling).min(self.apply_floor(value))
+    }
+
+    #[inline(always)]
+    pub(crate) fn apply_floor<S: Simd>(self, value: Vector<S>) -> Vector<S> {
         // In this order x86 lets a NaN through, so that divergence is seen.
-        splat(value.simd, self.ceiling).min(splat(value.simd, self.floor).max(value))
+        splat(value.simd, self.floor).max(value)
     }
 
     /// The gradient before the activation, from the one after it and the activation's output.

@@ -8,7 +8,7 @@ use crate::kernel::{Activation, Finish, LANES, Lanes, Matrix, Vector, level, spl
 
 const EPSILON: f32 = 1e-6;
 /// Rows normalised together, so that the slow sums across lanes overlap.
-const GROUP: usize = 4;
+const GROUP: usize = 8;
 
 /// Normalises the channels of each position.
 #[derive(Debug)]
@@ -57,22 +57,20 @@ impl Op for LayerNorm {
 /// The mean and the reciprocal deviation of each row in a group.
 #[inline(always)]
 fn moments<S: Simd>(simd: S, before: Activation, group: &[Lanes], stride: usize) -> [(f32, f32); GROUP] {
-    let share = 1.0 / (stride * LANES) as f32;
-    let mut moments = [(0.0, 0.0); GROUP];
-    for (row, (mean, _)) in group.chunks_exact(stride).zip(&mut moments) {
-        let mut sum = splat(simd, 0.0);
+    let (mut sums, mut squares) = ([0.0; GROUP], [0.0; GROUP]);
+    for (row, (total, total_squares)) in group.chunks_exact(stride).zip(sums.iter_mut().zip(&mut squares)) {
+        let (mut sum, mut square) = (splat(simd, 0.0), splat(simd, 0.0));
         for value in row {
-            sum += before.apply(value.load(simd));
+            let value = before.apply_floor(value.load(simd));
+            (sum, square) = (sum + value, value.mul_add(value, square));
         }
-        *mean = sum.reduce_sum() * share;
+        (*total, *total_squares) = (sum.reduce_sum(), square.reduce_sum());
     }
-    for (row, (mean, gain)) in group.chunks_exact(stride).zip(&mut moments) {
-        let mut sum = splat(simd, 0.0);
-        for value in row {
-            let deviation = before.apply(value.load(simd)) - *mean;
-            sum += deviation * deviation;
-        }
-        *gain = (sum.reduce_sum() * share + EPSILON).sqrt().recip();
+    // Channels spread about as far as their mean lies from zero, so one pass loses no precision.
+    let (share, mut moments) = (1.0 / (stride * LANES) as f32, [(0.0, 0.0); GROUP]);
+    for ((moments, sum), square) in moments.iter_mut().zip(sums).zip(squares) {
+        let mean = sum * share;
+        *moments = (mean, ((square * share - mean * mean).max(0.0) + EPSILON).sqrt().recip());
     }
     moments
 }
@@ -94,7 +92,7 @@ fn forward<S: Simd>(simd: S, op: &LayerNorm, pass: &Pass, finish: Finish, output
         let rows = inputs.chunks_exact(stride).zip(outputs.chunks_exact_mut(stride));
         for ((input, output), (mean, gain)) in rows.zip(moments(simd, before, inputs, stride)) {
             for (vector, (input, output)) in input.iter().zip(output).enumerate() {
-                let normalised = (before.apply(input.load(simd)) - mean) * gain;
+                let normalised = (before.apply_floor(input.load(simd)) - mean) * gain;
                 if op.scaled {
                     finish.store(scaled(normalised, scales, vector) + finish.bias(simd, vector), output);
                 } else {
@@ -115,7 +113,7 @@ fn backward<S: Simd>(simd: S, op: &LayerNorm, pass: &Pass, gradients: &mut Gradi
             let output = gradients.output.line(row, 1);
             let (mut sum, mut weighted) = (splat(simd, 0.0), splat(simd, 0.0));
             for (vector, (input, output)) in input.iter().zip(output).enumerate() {
-                let normalised = (before.apply(input.load(simd)) - mean) * gain;
+                let normalised = (before.apply_floor(input.load(simd)) - mean) * gain;
                 if let Some(scale) = gradients.weights.get_mut(vector) {
                     scale.add(output.load(simd) * normalised);
                 }
@@ -128,7 +126,7 @@ fn backward<S: Simd>(simd: S, op: &LayerNorm, pass: &Pass, gradients: &mut Gradi
             for (vector, ((input, output), result)) in
                 input.iter().zip(output).zip(results.line_mut(row, 1)).enumerate()
             {
-                let value = before.apply(input.load(simd));
+                let value = before.apply_floor(input.load(simd));
                 let gradient = scaled(output.load(simd), scales, vector) - offset - (value - mean) * slope;
                 result.store(before.pass(gradient * gain, value));
             }

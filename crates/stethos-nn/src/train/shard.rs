@@ -8,7 +8,7 @@ use crate::Architecture;
 use crate::kernel::{Finish, Matrix};
 use crate::layer::Layer;
 use crate::ops::{Gradients, Pass, Prepared, Scratch};
-use crate::plan::Plan;
+use crate::plan::Plans;
 use crate::pool::Pool;
 
 #[derive(Clone, Copy, Debug)]
@@ -61,7 +61,7 @@ pub(super) struct Shared<'a> {
 /// thread's next shard reuses them.
 #[derive(Debug, Default)]
 pub(super) struct Workspace {
-    plan: Plan,
+    plans: Plans,
     /// Each layer's input, then the last one's output.
     values: Vec<Matrix>,
     /// What each op gave, before batch norm.
@@ -98,21 +98,21 @@ impl Shard {
         let (layers, bands) = (&shared.architecture.layers, shared.architecture.bands);
         self.workspace = shared.workspaces.take();
         self.gradients.resize_with(layers.len(), Matrix::default);
-        let Workspace { plan, values, raw, .. } = &mut self.workspace;
+        let Workspace { plans, values, raw, .. } = &mut self.workspace;
         values.resize_with(layers.len() + 1, Matrix::default);
         raw.resize_with(layers.len(), Matrix::default);
         let windows = examples.iter().scan(0, |end, example| {
             let start = std::mem::replace(end, *end + example.input.len() / bands);
             Some(start..*end)
         });
-        plan.update(layers, windows.collect());
+        let plan = plans.select(layers, windows.collect());
         values[0].fill(plan.frames.len(), bands, examples.iter().flat_map(|example| example.input.chunks_exact(bands)));
     }
 
     fn forward(&mut self, index: usize, shared: &Shared) {
         let (layer, weights) = (&shared.architecture.layers[index], &shared.prepared[index]);
-        let Workspace { plan, values, raw, scratch, .. } = &mut self.workspace;
-        let (lines, (inputs, outputs)) = (&plan.layers[index], values.split_at_mut(index + 1));
+        let Workspace { plans, values, raw, scratch, .. } = &mut self.workspace;
+        let (lines, (inputs, outputs)) = (&plans.current().layers[index], values.split_at_mut(index + 1));
         layer.shape_output(lines.count, &mut outputs[0]);
         if let Some(fork) = layer.skip_from {
             lines.copy_skipped(layer.output.width, &inputs[fork], &mut outputs[0]);
@@ -161,7 +161,7 @@ impl Shard {
 
     fn backward(&mut self, index: usize, shared: &Shared) {
         let (layers, parameters) = (&shared.architecture.layers, &mut self.gradients[index]);
-        let Workspace { plan, values, raw, gradient, next_gradient, skipped_gradient, scratch } = &mut self.workspace;
+        let Workspace { plans, values, raw, gradient, next_gradient, skipped_gradient, scratch } = &mut self.workspace;
         let layer = &layers[index];
         parameters.reshape(layer.parameter_rows(), layer.output.channels);
         if layer.batch_norm {
@@ -175,7 +175,7 @@ impl Shard {
         let (input, goes_on) = (&values[index], index > first_learning(layers));
         next_gradient.reshape(input.rows(), layer.input.channels);
         layer.op.backward(
-            Pass { input, sources: &plan.layers[index].sources, weights: &shared.prepared[index], scratch },
+            Pass { input, sources: &plans.current().layers[index].sources, weights: &shared.prepared[index], scratch },
             Gradients {
                 output: gradient,
                 weights: parameters.span_mut(0..layer.bias_row()),
