@@ -17,6 +17,6 @@ pub(crate) fn decode_log_mel(folder: &Path) -> Result<Work> {
     work(move || Ok(clips.par_iter().try_for_each(|clip| front_end.log_mel(clip).map(drop))?))
 }
 
-pub(crate) fn clips(folder: &Path) -> Vec<Clip> {
+fn clips(folder: &Path) -> Vec<Clip> {
     find_files([folder]).paths().map(Clip::file).collect()
 }

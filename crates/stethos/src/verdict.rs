@@ -22,7 +22,7 @@ pub struct Verdict {
     pub p_value: Option<f64>,
     /// The largest change from healthy sound, for a method that can tell, as `profile` can.
     pub reason: Option<Reason>,
-    /// For an ensemble, each member's own score.
+    /// For an ensemble, each member's standardised score. They add up to the whole.
     pub parts: Vec<f64>,
     /// Every window that was scored, in order. A short clip is one window.
     pub windows: Vec<WindowScore>,

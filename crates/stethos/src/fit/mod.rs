@@ -136,12 +136,14 @@ impl DetectorBuilder {
         let (settings, window) = survey(&clips, self.sample_rate, self.bands);
         let window = window.max(needs.frames).max(2);
         let training = Training {
-            seed: self.seed,
             epochs: self.epochs,
             learning_rate: self.learning_rate,
             epsilon: self.epsilon,
-            front_end: FrontEnd::new(settings, self.channel)?.with_denoiser(self.denoiser)?,
-            listener: self.listener,
+            ..Training::new(
+                FrontEnd::new(settings, self.channel)?.with_denoiser(self.denoiser)?,
+                self.seed,
+                self.listener,
+            )
         };
         let needs = crate::Needs { sections: needs.sections || self.per_section, ..needs };
         let cutter = Cutter { front_end: &training.front_end, needs, window, hop: window };

@@ -31,9 +31,7 @@ impl Detector {
         }
         let clips: Vec<Clip> = healthy.into_iter().map(|clip| clip.borrow().clone()).collect();
         clips.iter().try_for_each(|clip| self.model_for(clip).map(drop).map_err(|error| clip.blame(error)))?;
-        let front_end = self.front_end.clone();
-        let training =
-            Training { seed: self.seed, epochs: None, learning_rate: None, epsilon: None, front_end, listener };
+        let training = Training::new(self.front_end.clone(), self.seed, listener);
         let mut scopes = read(&clips, &self.method, self.cutter(self.window), self.is_per_section(), &training)?;
         scopes.retain(|scope, _| self.models.contains_key(scope));
         if scopes.is_empty() {

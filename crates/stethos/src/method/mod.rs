@@ -124,7 +124,7 @@ pub struct HeldOut {
 pub struct Score {
     /// Higher is more anomalous.
     pub value: f64,
-    /// For an ensemble, each member's own score.
+    /// For an ensemble, each member's standardised score. They add up to the whole.
     pub parts: Vec<f64>,
 }
 

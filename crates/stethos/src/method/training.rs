@@ -1,3 +1,6 @@
+use std::any::Any;
+use std::sync::{Arc, Mutex};
+
 use crate::event::Listener;
 use crate::{Event, FrontEnd, Result};
 
@@ -16,13 +19,39 @@ pub struct Training {
     /// How the excerpts were made.
     pub front_end: FrontEnd,
     pub(crate) listener: Listener,
+    /// What the members of an ensemble have in common. They all learn from the same excerpts.
+    #[cfg_attr(not(feature = "networks"), expect(dead_code, reason = "only networks are worth sharing"))]
+    pub(crate) common: Option<Arc<Mutex<Vec<Part>>>>,
 }
+
+type Part = Arc<dyn Any + Send + Sync>;
 
 impl Training {
     /// Passes an event to the caller. Fails with [`Error::Cancelled`](crate::Error::Cancelled) if
     /// the caller wants to stop.
     pub fn report(&self, event: Event) -> Result<()> {
         self.listener.tell(event)
+    }
+
+    /// The defaults.
+    pub(crate) fn new(front_end: FrontEnd, seed: u64, listener: Listener) -> Self {
+        Self { seed, epochs: None, learning_rate: None, epsilon: None, front_end, listener, common: None }
+    }
+
+    pub(crate) fn for_ensemble(&self) -> Self {
+        Self { common: Some(Arc::default()), ..self.clone() }
+    }
+
+    /// Fits a part, unless another member of the ensemble has fitted one of that type.
+    #[cfg(feature = "networks")]
+    pub(crate) fn fit_once<T: Any + Send + Sync>(&self, fit: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
+        let common = || self.common.as_ref().and_then(|common| common.lock().ok());
+        if let Some(part) = common().and_then(|parts| parts.iter().find_map(|part| part.clone().downcast().ok())) {
+            return Ok(part);
+        }
+        let part = Arc::new(fit()?);
+        common().into_iter().for_each(|mut parts| parts.push(part.clone()));
+        Ok(part)
     }
 
     pub(crate) fn quiet(&self) -> Self {

@@ -72,7 +72,7 @@ fn labels(excerpt: &Excerpt) -> Result<&[bool]> {
 
 impl ActivityDetector {
     /// Minimises equation 6, in which each clip counts equally, however long it is.
-    pub(super) fn fit(healthy: &[&Arc<Excerpt>], training: &Training) -> Result<Self> {
+    fn fit(healthy: &[&Arc<Excerpt>], training: &Training) -> Result<Self> {
         let labels = healthy.iter().map(|excerpt| labels(excerpt)).collect::<Result<Vec<_>>>()?;
         for (seen, state, missing) in [(false, "on", "off"), (true, "off", "on")] {
             if !labels.iter().any(|labels| labels.contains(&seen)) {
@@ -122,7 +122,7 @@ impl ActivityDetector {
             .with_f32s("band_gains", &*self.scaling.gains))
     }
 
-    pub(super) fn load(state: &State, bands: usize) -> Result<Self> {
+    fn load(state: &State, bands: usize) -> Result<Self> {
         let scaling = Scaling { means: state.f32s("band_means")?.to_vec(), gains: state.f32s("band_gains")?.to_vec() };
         if scaling.means.len() != bands || scaling.gains.len() != bands {
             return Err(Error::damaged("its scaling is for another number of bands"));
@@ -144,7 +144,7 @@ impl DetectActivity for ActivityDetector {
 
 impl Method for ActivityError {
     type Features = Arc<Excerpt>;
-    type Model = ActivityDetector;
+    type Model = Arc<ActivityDetector>;
 
     fn name(&self) -> String {
         "activity".to_owned()
@@ -159,7 +159,7 @@ impl Method for ActivityError {
     }
 
     fn fit(&self, healthy: &[&Self::Features], training: &Training) -> Result<Self::Model> {
-        ActivityDetector::fit(healthy, training)
+        training.fit_once(|| ActivityDetector::fit(healthy, training))
     }
 
     /// Equation 7: the mean over windows of equation 4, which sums over a window's frames.
@@ -175,7 +175,7 @@ impl Method for ActivityError {
     }
 
     fn load(&self, state: &State, bands: usize) -> Result<Self::Model> {
-        ActivityDetector::load(state, bands)
+        ActivityDetector::load(state, bands).map(Arc::new)
     }
 
     fn epsilon(&self, training: &Training) -> f64 {
@@ -183,6 +183,6 @@ impl Method for ActivityError {
     }
 
     fn activity<'a>(&self, model: &'a Self::Model) -> Option<&'a dyn DetectActivity> {
-        Some(model)
+        Some(&**model)
     }
 }

@@ -22,7 +22,7 @@ pub struct ActivityEmbedding<O> {
 
 #[derive(Debug)]
 pub struct Embedded<M> {
-    detector: ActivityDetector,
+    detector: Arc<ActivityDetector>,
     embedder: Frozen,
     outliers: M,
 }
@@ -51,7 +51,7 @@ impl<O: OutlierDetector> Method for ActivityEmbedding<O> {
     }
 
     fn fit(&self, healthy: &[&Self::Features], training: &Training) -> Result<Self::Model> {
-        let detector = ActivityDetector::fit(healthy, training)?;
+        let detector = ActivityError.fit(healthy, training)?;
         let embedder = detector.embedder()?;
         let mut windows = list_windows(healthy.iter().map(|excerpt| window_starts(excerpt.log_mel(), FRAMES, 1)));
         windows.shuffle(&mut training.random("embeddings"));
@@ -77,7 +77,7 @@ impl<O: OutlierDetector> Method for ActivityEmbedding<O> {
     }
 
     fn load(&self, state: &State, bands: usize) -> Result<Self::Model> {
-        let detector = ActivityDetector::load(state, bands)?;
+        let detector = ActivityError.load(state, bands)?;
         Ok(Embedded {
             embedder: detector.embedder()?,
             detector,
@@ -86,6 +86,6 @@ impl<O: OutlierDetector> Method for ActivityEmbedding<O> {
     }
 
     fn activity<'a>(&self, model: &'a Self::Model) -> Option<&'a dyn DetectActivity> {
-        Some(&model.detector)
+        Some(&*model.detector)
     }
 }

@@ -41,6 +41,7 @@ impl Method for Ensemble {
     }
 
     fn fit(&self, healthy: &[&Self::Features], training: &Training) -> Result<Self::Model> {
+        let training = &training.for_ensemble();
         let fit = |(index, member): (usize, &AnyMethod)| {
             let own: Vec<&Erased> = healthy.iter().map(|features| &features[index]).collect();
             let model = member.fit(&own, training)?;
@@ -56,9 +57,9 @@ impl Method for Ensemble {
     fn score(&self, model: &Self::Model, features: &Self::Features) -> Result<Score> {
         let mut total = Score::default();
         for ((member, (model, standardiser)), features) in self.members.iter().zip(model).zip(features) {
-            let score = member.score(model, features)?;
-            total.value += standardiser.apply(score.value);
-            total.parts.push(score.value);
+            let term = standardiser.apply(member.score(model, features)?.value);
+            total.value += term;
+            total.parts.push(term);
         }
         Ok(total)
     }

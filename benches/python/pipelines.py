@@ -85,7 +85,9 @@ def fitted(rows: np.ndarray) -> GaussianMixture:
 
 
 def mixture_fit() -> Peers:
-    return {f"scikit-learn, {dtype.__name__}": partial(fitted, clusters(90_000, dtype)) for dtype in (np.float32, float)}
+    return {
+        f"scikit-learn, {dtype.__name__}": partial(fitted, clusters(90_000, dtype)) for dtype in (np.float32, float)
+    }
 
 
 def mixture_score() -> Peers:

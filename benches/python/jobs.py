@@ -1,9 +1,10 @@
 """Whole jobs through the command line, on simulated recordings."""
 
+import argparse
 import subprocess
 import sys
+from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -21,6 +22,15 @@ print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platfor
 """
 
 
+def command_line(description: str) -> tuple[Path, Callable[[str], bool]]:
+    """The folder of the binaries, and a test of whether a part was asked for."""
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("--binaries", type=Path, required=True, help="the folder of the release build")
+    parser.add_argument("words", nargs="*", help="keep the parts whose names hold one of these words")
+    arguments = parser.parse_args()
+    return arguments.binaries, lambda name: not arguments.words or any(word in name for word in arguments.words)
+
+
 @dataclass
 class Jobs:
     binaries: Path
@@ -29,8 +39,11 @@ class Jobs:
     def command(self, *arguments: str | Path) -> list[str]:
         return [str(self.binaries / "stethos"), "--threads", str(THREADS), *map(str, arguments)]
 
-    def run(self, *arguments: str | Path) -> None:
-        subprocess.run(self.command(*arguments), check=True, capture_output=True)
+    def run(self, *arguments: str | Path) -> str:
+        done = subprocess.run(self.command(*arguments), check=False, capture_output=True, text=True)
+        if done.returncode:
+            raise RuntimeError(done.stderr)
+        return done.stdout
 
     def peak_megabytes(self, *arguments: str | Path) -> float:
         return int(subprocess.check_output([sys.executable, "-c", MEASURE_PEAK, *self.command(*arguments)])) / 1e6
@@ -42,23 +55,27 @@ class Jobs:
             subprocess.run([self.binaries / "stethos-timer", "simulate", folder, str(count)], check=True)
         return folder
 
-    @cached_property
-    def flac(self) -> Path:
-        folder = self.scratch / "flac"
-        folder.mkdir()
-        for path in self.clips(FLAC_CLIPS).glob("*.wav"):
-            soundfile.write(folder / f"{path.stem}.flac", *soundfile.read(path, dtype="int16"))
+    def flac(self, count: int = FLAC_CLIPS) -> Path:
+        folder = self.scratch / f"flac-{count}"
+        if not folder.exists():
+            folder.mkdir()
+            for path in self.clips(count).glob("*.wav"):
+                soundfile.write(folder / f"{path.stem}.flac", *soundfile.read(path, dtype="int16"))
         return folder
 
     def model(self, method: str) -> Path:
         path = self.scratch / f"{method}.stethos"
-        self.run("fit", self.flac, "-o", path, "--method", method, "--epochs", "1")
+        self.run("fit", self.flac(), "-o", path, "--method", method, "--epochs", "1")
         return path
 
     def fit_peak(self, method: str, count: int) -> float:
         clips, model = self.clips(count), self.scratch / "model"
         options = ["--method", method, "--epochs", "1", "--activity", str(clips / "activity.csv")]
         return self.peak_megabytes("fit", clips, "-o", model, *options)
+
+    def size_megabytes(self, count: int) -> float:
+        self.run("fit", self.clips(count), "-o", self.scratch / "model")
+        return (self.scratch / "model").stat().st_size / 1e6
 
     def denoiser_fit_peak(self, count: int) -> float:
         clips = self.clips(count)

@@ -1,6 +1,5 @@
-"""Prints our times beside the quickest Python peer's, and our peak memory. Run it through benches/compare."""
+"""Prints our times beside the quickest Python peer's, and our peak memory. Run it through benches/run."""
 
-import argparse
 import multiprocessing
 import tempfile
 from collections.abc import Callable
@@ -15,9 +14,9 @@ from torch.nn import functional
 
 import networks
 import pipelines
-from jobs import FLAC_CLIPS, Jobs
+from jobs import FLAC_CLIPS, Jobs, command_line
 from networks import BANDS, BINS, FRAMES, SPECTRA, inference, step
-from timing import THREADS, Peers, Result, race, timer, workload
+from timing import THREADS, Peers, Result, in_turns, race, timer, workload
 
 GEMM_OPERATIONS = 2 * 1536 * 128 * 128 * 32
 # Twice the multiply-adds of the networks that do no less arithmetic here than in the peers.
@@ -37,20 +36,20 @@ NETWORKS: dict[str, Callable[[], Peers]] = {
 
 def races(jobs: Jobs, pool: Executor) -> dict[str, Callable[[], Result]]:
     def library(name: str, peers: Callable[[], Peers]) -> Result:
-        with workload(jobs.binaries, name, jobs.flac) as ours:
+        with workload(jobs.binaries, name, jobs.flac()) as ours:
             return race(ours, peers())
 
     def score_folder() -> Result:
         theirs = jobs.scratch / "autoencoder.onnx"
         theirs.write_bytes(networks.export(networks.autoencoder(), torch.rand(FRAMES - 4, 5 * BANDS)))
-        peers = pipelines.over_folder(pool, jobs.flac, partial(pipelines.score, theirs))
-        ours = partial(jobs.run, "score", jobs.model("autoencoder"), jobs.flac)
+        peers = pipelines.over_folder(pool, jobs.flac(), partial(pipelines.score, theirs))
+        ours = partial(jobs.run, "score", jobs.model("autoencoder"), jobs.flac())
         return race(timer(ours), {f"{name} + ONNX Runtime": work for name, work in peers.items()})
 
     libraries: dict[str, Callable[[], Peers]] = {
         "gemm": networks.gemm,
         "log-mel": pipelines.log_mel,
-        "decode-log-mel": lambda: pipelines.over_folder(pool, jobs.flac, pipelines.count_frames),
+        "decode-log-mel": lambda: pipelines.over_folder(pool, jobs.flac(), pipelines.count_frames),
         **NETWORKS,
         "mixture-fit": pipelines.mixture_fit,
         "mixture-score": pipelines.mixture_score,
@@ -59,8 +58,23 @@ def races(jobs: Jobs, pool: Executor) -> dict[str, Callable[[], Result]]:
     return {name: cache(run) for name, run in (rows | {"score-autoencoder": score_folder}).items()}
 
 
+def profile_costs(jobs: Jobs) -> None:
+    """The default method has no peer, so it is set against reading the same clips."""
+    for kind, folder in (("FLAC", jobs.flac(1000)), ("WAV", jobs.clips(1000))):
+        fit = timer(partial(jobs.run, "fit", folder, "-o", jobs.scratch / "model"))
+        score = timer(partial(jobs.run, "score", jobs.scratch / "model", folder))
+        with workload(jobs.binaries, "decode-log-mel", folder) as read:
+            reading, fitting, scoring = in_turns([read, fit, score])
+        print(f"\nprofile, 1,000 {kind} clips: reading {reading:.0f} ms; fit {fitting:.0f} ms", end=" ")
+        print(f"({fitting / reading:.2f}x); score {scoring:.0f} ms ({(scoring - reading) / 1000:+.3f} ms a clip)")
+    small, large = in_turns([fit, timer(partial(jobs.run, "fit", jobs.clips(10_000), "-o", jobs.scratch / "model"))], 3)
+    print(f"\nprofile, 10,000 WAV clips: fit {large:.0f} ms ({large / small:.1f}x that of 1,000)")
+
+
 def peaks(jobs: Jobs) -> dict[str, Callable[[], float]]:
     return {
+        "memory: fit profile, 10,000 clips": partial(jobs.fit_peak, "profile", 10_000),
+        "memory: the file of that profile": partial(jobs.size_megabytes, 10_000),
         "memory: fit autoencoder, 1,000 clips": partial(jobs.fit_peak, "autoencoder", 1000),
         "memory: fit activity-gmm, 1,000 clips": partial(jobs.fit_peak, "activity-gmm", 1000),
         "memory: fit mobilenet, 3,000 clips": partial(jobs.fit_peak, "mobilenet", 3000),
@@ -70,10 +84,7 @@ def peaks(jobs: Jobs) -> dict[str, Callable[[], float]]:
     }
 
 
-def report(jobs: Jobs, pool: Executor, words: list[str]) -> None:
-    def wanted(name: str) -> bool:
-        return not words or any(word in name for word in words)
-
+def report(jobs: Jobs, pool: Executor, wanted: Callable[[str], bool]) -> None:
     rows = races(jobs, pool)
     print("| Work | Ours, ms | Peer, ms | Ratio | Quickest peer | Share of the best GEMM rate |\n" + "|---" * 6 + "|")
     for name in filter(wanted, rows):
@@ -83,6 +94,8 @@ def report(jobs: Jobs, pool: Executor, words: list[str]) -> None:
             share = f"{OPERATIONS[name] / result.ours / best_rate:.0%} of {best_rate / 1e6:.0f} GFLOP/s"
         times = f"{result.ours:.2f} | {result.theirs:.2f} | {result.theirs / result.ours:.1f}"
         print(f"| {name} | {times} | {result.peer} | {share} |", flush=True)
+    if wanted("profile-costs"):
+        profile_costs(jobs)
     print("\n| Job | Peak, MB |\n|---|---|")
     for name, measure in peaks(jobs).items():
         if wanted(name):
@@ -90,18 +103,14 @@ def report(jobs: Jobs, pool: Executor, words: list[str]) -> None:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--binaries", type=Path, required=True, help="the folder of the release build")
-    parser.add_argument("words", nargs="*", help="keep the rows that hold one of these words")
-    arguments = parser.parse_args()
-
+    binaries, is_wanted = command_line(__doc__)
     torch.set_num_threads(THREADS)
     threadpoolctl.threadpool_limits(THREADS)
     versions = ", ".join(f"{name} {version(name)}" for name in ("torch", "onnxruntime", "librosa", "scikit-learn"))
     print(f"{THREADS} threads a side; folders of {FLAC_CLIPS} simulated FLAC clips; {versions}\n")
     workers = ProcessPoolExecutor(THREADS, multiprocessing.get_context("spawn"), pipelines.start_worker)
     with tempfile.TemporaryDirectory() as scratch, workers as pool:
-        report(Jobs(arguments.binaries, Path(scratch)), pool, arguments.words)
+        report(Jobs(binaries, Path(scratch)), pool, is_wanted)
 
 
 if __name__ == "__main__":
