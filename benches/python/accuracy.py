@@ -87,7 +87,7 @@ def autoencoder(study: Study) -> Rows:
 
 def profile(study: Study) -> Rows:
     yield from cars_and_valve(study)
-    draws = [study.trial(study.split(study.gear(0, seed))) for seed in "01234"]
+    draws = [study.trial(study.split(study.gear(0, seed), "*.wav")) for seed in "01234"]
     yield from ((f"gear at 0 dB, noise draw {seed}", figures) for seed, figures in enumerate(draws))
     yield "gear at 0 dB, mean", mean(draws)
     machines = []
@@ -165,9 +165,9 @@ def denoiser(study: Study) -> Rows:
         yield f"SI-SDR gain in dB, denoiser {name}", (statistics.mean(gains),)
     for method in ("profile", "autoencoder"):
         options = ["--method", method, "--threshold", "gamma"]
-        yield f"gear, {method}, no denoiser", study.trial(study.split(mixed), *options)
+        yield f"gear, {method}, no denoiser", study.trial(study.split(mixed, "*.wav"), *options)
         for name, file in denoisers.items():
-            yield f"gear, {method}, denoiser {name}", study.trial(study.split(mixed), *options, "--denoiser", file)
+            yield f"gear, {method}, denoiser {name}", study.trial(study.split(mixed, "*.wav"), *options, "--denoiser", file)
     yield "valve, profile, denoiser classical", study.trial(study.split("dcase2023/valve"), "--denoiser", "classical")
 
 

@@ -11,7 +11,6 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
-use stethos::audio::Warning;
 use stethos::{Event, Stage};
 
 use crate::hints::hint;
@@ -47,7 +46,7 @@ impl Console {
     }
 
     /// Reports the faults of a file that was read all the same.
-    pub(crate) fn warn(&self, file: Option<&Path>, warnings: &[Warning]) {
+    pub(crate) fn warn(&self, file: Option<&Path>, warnings: &[impl Display]) {
         for (file, warning) in file.into_iter().cycle().zip(warnings) {
             self.note(format_args!("note: {}: {warning}", file.display()));
         }

@@ -14,6 +14,9 @@ const FEWEST_FRAMES: usize = 24;
 const PAST: usize = 16;
 /// High enough that a machine's few own events outweigh the many frames between them.
 const RISE_POWER: i32 = 4;
+/// A fall of this many dB within a few bands, with nothing above it, is a filter's work and no machine's.
+const CLIFF_DB: f32 = 25.0;
+const CLIFF_WIDTH: usize = 4;
 const GROUPS: usize = 16;
 const SCALES: [usize; 4] = [1, 2, 4, 8];
 
@@ -60,6 +63,21 @@ impl Pooling {
             groups.extend(ranges.iter().map(|range| frame[range.clone()].iter().sum::<f32>() / range.len() as f32));
         }
         (!numbers.is_empty()).then_some(Self { bands, cells, groups, numbers })
+    }
+
+    /// The first band that a codec's or a resampler's low-pass filter touches, if one has emptied the top
+    /// of the spectrum. Only the upper half of the bands is searched.
+    pub fn low_pass(log_mel: &Spectrogram) -> Option<usize> {
+        let levels = band_means(log_mel.values(), log_mel.bands());
+        let fall = |band: usize| {
+            let below = levels[band.saturating_sub(2 * CLIFF_WIDTH)..band].iter().copied().fold(f32::MAX, f32::min);
+            below - levels[band + CLIFF_WIDTH..].iter().copied().fold(f32::MIN, larger)
+        };
+        (levels.len() / 2
+            ..Self::kept_bands(levels.len())
+                .saturating_sub(CLIFF_WIDTH / 2)
+                .min(levels.len().saturating_sub(CLIFF_WIDTH)))
+            .find(|&band| fall(band) > CLIFF_DB)
     }
 
     /// The lengths of the steady, onset and flutter views of a spectrogram of so many bands.

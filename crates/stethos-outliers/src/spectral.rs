@@ -81,6 +81,22 @@ impl LevelGaussian {
         let offset: Array1<f64> = levels.zip(&self.mean).map(|(level, mean)| level - mean).collect();
         Residual { weighted: self.precision.dot(&offset), offset }
     }
+
+    /// Like [`residual`](Self::residual), for a row in which some values say nothing. They are replaced
+    /// by what the others lead one to expect, so that they add to no distance.
+    pub fn residual_without(&self, row: &[f32], is_missing: impl Fn(usize) -> bool) -> Residual {
+        let mut residual = self.residual(row);
+        let missing: Vec<usize> = (0..self.mean.len()).filter(|&index| is_missing(index)).collect();
+        let columns = self.precision.select(Axis(1), &missing);
+        if !missing.is_empty()
+            && let Ok(root) = whitener(columns.select(Axis(0), &missing).view())
+        {
+            let shift = root.t().dot(&root.dot(&residual.weighted.select(Axis(0), &missing)));
+            missing.iter().zip(&shift).for_each(|(&index, shift)| residual.offset[index] -= shift);
+            residual.weighted -= &columns.dot(&shift);
+        }
+        residual
+    }
 }
 
 impl Residual {

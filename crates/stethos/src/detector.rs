@@ -152,6 +152,7 @@ impl Detector {
             p_value,
             reason,
             parts: score.parts,
+            judged_below_hz: score.judged_below_hz,
             windows,
             warnings: reading.warnings,
         })

@@ -24,6 +24,8 @@ pub struct Verdict {
     pub reason: Option<Reason>,
     /// For an ensemble, each member's standardised score. They add up to the whole.
     pub parts: Vec<f64>,
+    /// If a codec has emptied the top of the spectrum and the method left it out, where that begins.
+    pub judged_below_hz: Option<f64>,
     /// Every window that was scored, in order. A short clip is one window.
     pub windows: Vec<WindowScore>,
     /// Faults of the file that did not keep it from being read.

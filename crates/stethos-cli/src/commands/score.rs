@@ -43,6 +43,10 @@ impl Score {
         let verdicts = console.each("scoring", &clips, |clip| detector.score(clip));
         for (clip, verdict) in &verdicts {
             console.warn(clip.path(), &verdict.warnings);
+            let narrowed = verdict.judged_below_hz.map(|hertz| {
+                format!("it holds nothing above {hertz:.0} Hz, as after a codec, so only what lies below was judged")
+            });
+            console.warn(clip.path(), narrowed.as_slice());
         }
         let anomalous = verdicts.iter().filter(|(_, verdict)| verdict.anomalous).count();
         if self.fail_on_anomaly && anomalous > 0 {

@@ -126,6 +126,8 @@ pub struct Score {
     pub value: f64,
     /// For an ensemble, each member's standardised score. They add up to the whole.
     pub parts: Vec<f64>,
+    /// If a codec has emptied the top of the spectrum and the method left it out, where that begins.
+    pub judged_below_hz: Option<f64>,
 }
 
 impl From<f64> for Score {

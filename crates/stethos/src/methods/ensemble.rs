@@ -57,7 +57,9 @@ impl Method for Ensemble {
     fn score(&self, model: &Self::Model, features: &Self::Features) -> Result<Score> {
         let mut total = Score::default();
         for ((member, (model, standardiser)), features) in self.members.iter().zip(model).zip(features) {
-            let term = standardiser.apply(member.score(model, features)?.value);
+            let score = member.score(model, features)?;
+            let term = standardiser.apply(score.value);
+            total.judged_below_hz = total.judged_below_hz.or(score.judged_below_hz);
             total.value += term;
             total.parts.push(term);
         }

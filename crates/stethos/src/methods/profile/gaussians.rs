@@ -1,6 +1,6 @@
 //! A Gaussian for each view, and the raw scores that they give.
 
-use stethos_features::Views;
+use stethos_features::{Pooling, Views};
 use stethos_outliers::{LevelGaussian, Probes, Residual};
 
 use super::scale::Raw;
@@ -9,6 +9,8 @@ use crate::Result;
 
 /// The number of clips that the variation within clips is worth to the flutter's covariance.
 const VARIATION_WORTH: f64 = 3.0;
+/// How far under its healthy level the top band lies when a filter has emptied it.
+const EMPTIED_DB: f64 = -3.0;
 /// A line is measured against the median of this many bands to each side.
 const LINE_REACH: usize = 4;
 
@@ -33,6 +35,19 @@ impl Gaussians {
     pub(super) fn residuals(&self, views: &Views) -> [Residual; 3] {
         let [steady, onset, flutter] = &self.0;
         [steady.residual(&views.steady), onset.residual(&views.onset), flutter.residual(&views.flutter)]
+    }
+
+    /// The residuals of a clip that is low-passed from band `cut` on, if healthy clips have sound there.
+    pub(super) fn residuals_below(&self, views: &Views, cut: usize) -> Option<[Residual; 3]> {
+        let ([steady, onset, flutter], kept) = (&self.0, views.steady.len());
+        let is_emptied = cut < kept && steady.residual(&views.steady).offsets().last()? < EMPTIED_DB;
+        is_emptied.then(|| {
+            [
+                steady.residual_without(&views.steady, |band| band >= cut),
+                onset.residual_without(&views.onset, |band| band >= cut),
+                flutter.residual_without(&views.flutter, |value| Pooling::flutter_bands(kept, value).end > cut),
+            ]
+        })
     }
 }
 

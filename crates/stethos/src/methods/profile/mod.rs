@@ -4,6 +4,7 @@ mod gaussians;
 mod model;
 mod reason;
 mod scale;
+mod shortness;
 mod summary;
 mod suspects;
 
@@ -13,7 +14,7 @@ use stethos_features::Pooling;
 
 use self::model::{Member, Model};
 use self::summary::Summary;
-use crate::{Error, Excerpt, HeldOut, Labels, Method, Needs, Reason, Result, Score, State, Training};
+use crate::{Error, Event, Excerpt, HeldOut, Labels, Method, Needs, Reason, Result, Score, State, Training};
 
 /// With fewer frames of the machine running, about a quarter of a second, there is nothing to pool.
 const FEWEST_FRAMES: usize = 8;
@@ -30,6 +31,8 @@ pub struct Profile;
 #[derive(Debug)]
 pub struct Summarised {
     summary: Arc<Summary>,
+    /// The first band that a low-pass filter touches, and its frequency.
+    low_pass: Option<(usize, f64)>,
     first_frame: usize,
     place: String,
 }
@@ -55,6 +58,7 @@ impl Method for Profile {
     fn features(&self, excerpt: &Arc<Excerpt>) -> Result<Summarised> {
         Ok(Summarised {
             summary: Summary::of(&pooling(excerpt)?).into(),
+            low_pass: Pooling::low_pass(excerpt.log_mel()).map(|band| (band, excerpt.hertz(band..band).start)),
             first_frame: excerpt.first_frame,
             place: excerpt.place(),
         })
@@ -69,6 +73,12 @@ impl Method for Profile {
                 group += 1;
             }
             members.push(Member { summary: clip.summary.clone(), group, weight: 1 });
+        }
+        let filtered: Vec<f64> = healthy.iter().filter_map(|clip| Some(clip.low_pass?.1)).collect();
+        if let Some(hertz) = filtered.first().filter(|_| 2 * filtered.len() > healthy.len()) {
+            training.report(Event::Notice(&format!(
+                "the clips hold nothing above {hertz:.0} Hz, as after a codec; files that do will look anomalous, so record all alike"
+            )))?;
         }
         suspects::fit_without_far_ones(members, |index| &healthy[index].place, training)
     }
@@ -94,11 +104,18 @@ impl Method for Profile {
     }
 
     fn score(&self, model: &Model, clip: &Summarised) -> Result<Score> {
-        Ok(model.score(&clip.summary).into())
+        let comparison = model.compare(&clip.summary, clip.low_pass.map(|(band, _)| band));
+        let judged_below_hz = clip.low_pass.filter(|_| comparison.is_narrowed).map(|(_, hertz)| hertz);
+        Ok(Score { judged_below_hz, ..comparison.score.into() })
     }
 
     fn explain(&self, model: &Model, clip: &Summarised, excerpt: &Excerpt) -> Option<Reason> {
-        reason::explain(model, &clip.summary, &pooling(excerpt).ok()?, excerpt)
+        reason::explain(
+            model,
+            model.compare(&clip.summary, clip.low_pass.map(|(band, _)| band)),
+            &pooling(excerpt).ok()?,
+            excerpt,
+        )
     }
 
     fn save(&self, model: &Model) -> Result<State> {

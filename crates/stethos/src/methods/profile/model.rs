@@ -8,7 +8,8 @@ use stethos_features::Pooling;
 use stethos_outliers::{LevelGaussian, Locator, Probes, Residual};
 
 use super::gaussians::{Gaussians, raw_scores};
-use super::scale::{LINE, Raw, Scale, Tally};
+use super::scale::{Raw, Scale, Tally};
+use super::shortness::Shortness;
 use super::summary::Summary;
 use crate::fit::folds;
 use crate::{Error, HeldOut, Result, State};
@@ -42,31 +43,13 @@ pub struct Model {
     locators: [OnceLock<Option<Locator>>; 2],
 }
 
-/// A shorter clip scores higher by chance alone, since its views average fewer frames.
-#[derive(Clone, Copy, Debug)]
-struct Shortness {
-    usual_frames: f64,
-    /// The share of each score that comes from such chance, at the usual length.
-    shares: Raw,
-}
-
-impl Shortness {
-    /// `growths` holds what cutting a clip to a quarter adds to its raw scores.
-    fn measure(members: &[Member], growths: &[Raw]) -> Self {
-        let median = |value: fn(&Summary) -> f32| {
-            let mut values: Vec<f32> = members.iter().map(|member| value(&member.summary)).collect();
-            f64::from(*values.select_nth_unstable_by(members.len() / 2, f32::total_cmp).1)
-        };
-        let shortening = (median(|summary| summary.frames / summary.quarter_frames) - 1.0).max(0.25);
-        let growth = |view: usize| growths.iter().map(|growth| growth[view]).sum::<f64>() / growths.len() as f64;
-        let shares = from_fn(|view| if view == LINE { 0.0 } else { growth(view).exp_m1().max(0.0) / shortening });
-        Self { usual_frames: median(|summary| summary.frames), shares }
-    }
-
-    fn correct(&self, raw: Raw, summary: &Summary) -> Raw {
-        let shortening = (self.usual_frames / f64::from(summary.frames) - 1.0).max(0.0);
-        from_fn(|view| raw[view] - (shortening * self.shares[view]).ln_1p())
-    }
+pub(super) struct Comparison {
+    pub(super) score: f64,
+    /// The four standardised scores.
+    pub(super) parts: Raw,
+    /// Of the three views.
+    pub(super) residuals: [Residual; 3],
+    pub(super) is_narrowed: bool,
 }
 
 impl Model {
@@ -125,24 +108,17 @@ impl Model {
         (!self.held_out.is_empty()).then(|| HeldOut { scores: weighted.collect(), excerpts: self.members.len() })
     }
 
-    pub(super) fn score(&self, summary: &Summary) -> f64 {
-        self.scale.fuse(self.compare(summary).1)
-    }
-
-    /// The residuals of the three views, and the four standardised scores.
-    pub(super) fn details(&self, summary: &Summary) -> ([Residual; 3], Raw) {
-        let (residuals, raw) = self.compare(summary);
-        (residuals, self.scale.standardise(raw))
+    /// Sets a clip against the profile, leaving out the bands from `low_pass` on if they were emptied.
+    pub(super) fn compare(&self, summary: &Summary, low_pass: Option<usize>) -> Comparison {
+        let narrowed = low_pass.and_then(|cut| self.gaussians.residuals_below(&summary.whole, cut));
+        let is_narrowed = narrowed.is_some();
+        let residuals = narrowed.unwrap_or_else(|| self.gaussians.residuals(&summary.whole));
+        let raw = self.shortness.correct(raw_scores(&residuals, &self.probes), summary);
+        Comparison { score: self.scale.fuse(raw), parts: self.scale.standardise(raw), residuals, is_narrowed }
     }
 
     pub(super) fn locator(&self, view: usize) -> Option<&Locator> {
         self.locators.get(view)?.get_or_init(|| self.probes.locator(&self.gaussians.0[view])).as_ref()
-    }
-
-    fn compare(&self, summary: &Summary) -> ([Residual; 3], Raw) {
-        let residuals = self.gaussians.residuals(&summary.whole);
-        let raw = self.shortness.correct(raw_scores(&residuals, &self.probes), summary);
-        (residuals, raw)
     }
 
     /// Keeps every member that an update weighted, and an even sample of the others.

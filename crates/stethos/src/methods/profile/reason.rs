@@ -3,18 +3,17 @@
 use stethos_features::Pooling;
 
 use super::gaussians::tallest_line;
-use super::model::Model;
+use super::model::{Comparison, Model};
 use super::scale::{FLUTTER, LINE, ONSET, STEADY};
-use super::summary::Summary;
 use crate::{Change, Excerpt, Reason};
 
 fn largest(values: impl IntoIterator<Item = (usize, f64)>) -> Option<usize> {
     values.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
-pub(super) fn explain(model: &Model, summary: &Summary, pooling: &Pooling, excerpt: &Excerpt) -> Option<Reason> {
-    let (residuals, scores) = model.details(summary);
-    let kept = summary.whole.steady.len();
+pub(super) fn explain(model: &Model, comparison: Comparison, pooling: &Pooling, excerpt: &Excerpt) -> Option<Reason> {
+    let Comparison { residuals, parts: scores, .. } = comparison;
+    let kept = residuals[STEADY].offsets().len();
     let (bands, decibels, is_impulsive) = match largest(scores.into_iter().enumerate())? {
         LINE => {
             let (band, height) = tallest_line(&residuals[STEADY]);

@@ -59,7 +59,8 @@ fn suspects(model: &Model) -> Result<Vec<(usize, f64)>> {
         let worst: Vec<usize> = worst_first(&scores).take(members.len() / 10).collect();
         let (kept, core) = without(members, worst.iter().copied());
         let core = Model::fit(core)?;
-        let judged: Vec<f64> = worst.par_iter().map(|&index| core.score(&members[index].summary)).collect();
+        let judged: Vec<f64> =
+            worst.par_iter().map(|&index| core.compare(&members[index].summary, None).score).collect();
         for (&index, &score) in kept.iter().zip(core.member_scores()).chain(worst.iter().zip(&judged)) {
             scores[index] = score;
         }
