@@ -163,11 +163,12 @@ def denoiser(study: Study) -> Rows:
             si_sdr(scratch / "denoised" / wav, clean) - si_sdr(mixed / "test" / wav, clean) for wav, clean in pairs
         ]
         yield f"SI-SDR gain in dB, denoiser {name}", (statistics.mean(gains),)
+    recordings = study.split(mixed, "*.wav")
     for method in ("profile", "autoencoder"):
         options = ["--method", method, "--threshold", "gamma"]
-        yield f"gear, {method}, no denoiser", study.trial(study.split(mixed, "*.wav"), *options)
+        yield f"gear, {method}, no denoiser", study.trial(recordings, *options)
         for name, file in denoisers.items():
-            yield f"gear, {method}, denoiser {name}", study.trial(study.split(mixed, "*.wav"), *options, "--denoiser", file)
+            yield f"gear, {method}, denoiser {name}", study.trial(recordings, *options, "--denoiser", file)
     yield "valve, profile, denoiser classical", study.trial(study.split("dcase2023/valve"), "--denoiser", "classical")
 
 

@@ -92,8 +92,8 @@ fn experiment(
     snr_db: f64,
     figure: Option<PathBuf>,
 ) -> Result<Vec<f64>> {
-    let (test, train) = split(paths.to_vec());
-    let (mut test_noise, mut train_noise) = split(files(noise)?);
+    let (test, train) = by_split(paths.to_vec());
+    let (mut test_noise, mut train_noise) = by_split(files(noise)?);
     if test_noise.is_empty() {
         test_noise = train_noise.split_off(train_noise.len() / 2);
     }
@@ -147,7 +147,7 @@ fn experiment(
 }
 
 /// The test files, and the others.
-fn split(paths: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<PathBuf>) {
+fn by_split(paths: Vec<PathBuf>) -> (Vec<PathBuf>, Vec<PathBuf>) {
     paths.into_iter().partition(|path| {
         let name = ClipName::parse(path);
         name.split == Some(Split::Test) || name.label == Some(Label::Anomalous)

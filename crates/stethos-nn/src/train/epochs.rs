@@ -7,7 +7,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
-use super::{Example, Trainer};
+use super::{Example, Recipe, Trainer};
 use crate::{Error, Network, Result};
 
 /// Batches over which batch norm's statistics are measured after training.
@@ -42,7 +42,7 @@ impl Trainer {
         if count == 0 {
             return Err(Error::Usage("there are no examples to train on").into());
         }
-        let (epochs, batch, shard) = (self.recipe.epochs, self.recipe.batch, self.recipe.shard);
+        let Recipe { epochs, batch, shard, learning_rate, anneals, .. } = self.recipe;
         let steps = (batches(count, batch).count() as u64).saturating_mul(epochs as u64);
         let load = |epoch, indices: &[usize]| -> std::result::Result<Vec<_>, E> {
             indices.par_iter().with_min_len(shard).map(|&index| example(epoch, index)).collect()
@@ -55,6 +55,9 @@ impl Trainer {
             for epoch in 0..epochs {
                 order.shuffle(&mut random);
                 for range in batches(count, batch) {
+                    if anneals {
+                        self.recipe.learning_rate = learning_rate * (1.0 - self.steps as f32 / steps as f32);
+                    }
                     let loss = self.step(&load(epoch, &order[range])?)?;
                     if watch(Progress { step: self.steps, steps, loss }).is_break() {
                         return Err(Error::Cancelled.into());

@@ -49,6 +49,8 @@ pub struct Recipe {
     pub shard: usize,
     /// Adam's step size.
     pub learning_rate: f32,
+    /// Whether [`Trainer::fit`] lowers the rate steadily to zero, so that the last weights have settled.
+    pub anneals: bool,
     /// The limit on each element of the gradient.
     pub gradient_limit: f32,
 }
@@ -56,6 +58,14 @@ pub struct Recipe {
 impl Recipe {
     /// Keras's defaults, for one epoch: batches of 32, a rate of 0.001 and no limit on gradients.
     pub const fn new(loss: Loss) -> Self {
-        Self { loss, epochs: 1, batch: 32, shard: 4, learning_rate: 1e-3, gradient_limit: f32::INFINITY }
+        Self {
+            loss,
+            epochs: 1,
+            batch: 32,
+            shard: 4,
+            learning_rate: 1e-3,
+            anneals: false,
+            gradient_limit: f32::INFINITY,
+        }
     }
 }

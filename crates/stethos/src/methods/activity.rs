@@ -74,8 +74,9 @@ impl ActivityDetector {
     /// Minimises equation 6, in which each clip counts equally, however long it is.
     fn fit(healthy: &[&Arc<Excerpt>], training: &Training) -> Result<Self> {
         let labels = healthy.iter().map(|excerpt| labels(excerpt)).collect::<Result<Vec<_>>>()?;
+        // A span meant to cover a whole clip can miss its outermost frames by rounding.
         for (seen, state, missing) in [(false, "on", "off"), (true, "off", "on")] {
-            if !labels.iter().any(|labels| labels.contains(&seen)) {
+            if !labels.iter().any(|labels| labels[FRAMES / 2..labels.len() - FRAMES / 2].contains(&seen)) {
                 return Err(Error::ConstantActivity { state, missing });
             }
         }

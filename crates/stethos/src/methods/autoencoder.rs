@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use stethos_models::autoencoder::{FRAMES, RECIPE, architecture};
+use stethos_models::autoencoder::{FRAMES, architecture, recipe_for};
 use stethos_nn::{Example, Loss};
 
 use super::network::{Trained, list_windows, mean, window_starts};
@@ -56,7 +56,7 @@ impl Method for Autoencoder {
         };
         Trained::fit(
             architecture(FRAMES, training.front_end.settings().bands)?,
-            RECIPE,
+            recipe_for(windows.len()),
             training,
             windows.len(),
             example,

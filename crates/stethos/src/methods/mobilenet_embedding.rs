@@ -10,7 +10,7 @@ use super::network::window_starts;
 use crate::{Excerpt, Method, Needs, Result, Score, Spectrogram, Stage, State, Training};
 
 const SCHOOLING: Schooling = Schooling {
-    recipe: Recipe { epochs: 8, learning_rate: 1e-3, ..RECIPE },
+    recipe: Recipe { epochs: 8, learning_rate: 1e-3, anneals: true, ..RECIPE },
     validation: 0.0,
     ..MobileNet::MIXED.schooling()
 };

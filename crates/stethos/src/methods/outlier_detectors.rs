@@ -1,6 +1,6 @@
 //! What can judge the activity detector's embeddings.
 
-use stethos_models::autoencoder::{RECIPE, architecture};
+use stethos_models::autoencoder::{architecture, recipe_for};
 use stethos_nn::Example;
 use stethos_outliers::{Mixture, MixtureSettings};
 
@@ -93,7 +93,8 @@ impl OutlierDetector for EmbeddingAutoencoder {
             let row = &rows[index * dimension..][..dimension];
             Example::new(row, row)
         };
-        Trained::fit(architecture(1, dimension)?, RECIPE, training, rows.len() / dimension, example)
+        let count = rows.len() / dimension;
+        Trained::fit(architecture(1, dimension)?, recipe_for(count), training, count, example)
     }
 
     fn scores(&self, model: &Trained, rows: &[f32]) -> Result<Vec<f64>> {
