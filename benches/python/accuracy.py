@@ -11,11 +11,13 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+import librosa
 import numpy as np
 import soundfile
 
 from jobs import Jobs, command_line
 
+RATE = 16_000
 CARS = ("01", "02", "03")
 SEEDS = ("0", "1", "2")
 Split = tuple[list[Path], list[Path]]
@@ -121,7 +123,7 @@ def codecs(study: Study) -> Rows:
 
 
 def frame_labels(log: str, names: list[str]) -> np.ndarray:
-    times, labels = np.arange(313) * 512 / 16_000, {name: np.zeros(313, bool) for name in names}
+    times, labels = np.arange(313) * 512 / RATE, {name: np.zeros(313, bool) for name in names}
     for row in csv.DictReader(io.StringIO(log)):
         if row["start"] and (name := Path(row["file"]).name) in labels:
             labels[name] |= (times >= float(row["start"])) & (times < float(row["end"]))
@@ -164,12 +166,45 @@ def denoiser(study: Study) -> Rows:
         ]
         yield f"SI-SDR gain in dB, denoiser {name}", (statistics.mean(gains),)
     recordings = study.split(mixed, "*.wav")
-    for method in ("profile", "autoencoder"):
-        options = ["--method", method, "--threshold", "gamma"]
-        yield f"gear, {method}, no denoiser", study.trial(recordings, *options)
-        for name, file in denoisers.items():
-            yield f"gear, {method}, denoiser {name}", study.trial(recordings, *options, "--denoiser", file)
+    yield "gear, profile, no denoiser", study.trial(recordings)
+    for name, file in denoisers.items():
+        yield f"gear, profile, denoiser {name}", study.trial(recordings, "--denoiser", file)
+    baseline = ["--method", "autoencoder", "--threshold", "gamma"]
+    yield "gear, autoencoder, no denoiser", study.trial(recordings, *baseline)
+    for name in ("clean", "classical"):
+        yield f"gear, autoencoder, denoiser {name}", study.trial(recordings, *baseline, "--denoiser", denoisers[name])
     yield "valve, profile, denoiser classical", study.trial(study.split("dcase2023/valve"), "--denoiser", "classical")
+
+
+def monitor(study: Study) -> Rows:
+    """Each figure is a count of alarms, or the seconds from the fault's start to its alarm."""
+    mixed, stream = study.gear(12), study.jobs.scratch / "stream.wav"
+    study.fit([mixed / "train"])
+    healthy, faulty = (
+        np.concatenate([soundfile.read(clip)[0] for clip in study.split(mixed, f"{label}*")[1]])
+        for label in ("normal", "anomaly")
+    )
+
+    def alarms(samples: np.ndarray) -> list[float]:
+        soundfile.write(stream, samples, RATE, subtype="FLOAT")
+        events = map(json.loads, study.jobs.run("monitor", study.model, stream).splitlines())
+        return [event["time"] for event in events if event["event"] == "alarm"]
+
+    sounds = sorted((study.data / "intrusions").glob("*.ogg"))
+    yield "alarms in 400 s of healthy sound", (len(alarms(healthy)),)
+    for excess in (0, 10):
+        count = 0
+        for index, sound in enumerate(sounds):
+            passing, start = librosa.load(sound, sr=RATE)[0], int((25 + 12.3 * index) * RATE)
+            disturbed = healthy.copy()
+            disturbed[start : start + len(passing)] += passing * healthy.std() / passing.std() * 10 ** (excess / 20)
+            count += len(alarms(disturbed))
+        yield f"alarms from {len(sounds)} passing sounds, {excess} dB over the stream", (count,)
+    onsets = range(60, 360, 30)
+    trials = [alarms(np.concatenate([healthy[: onset * RATE], np.roll(faulty, -onset * RATE)])) for onset in onsets]
+    delays = [times[0] - onset if times else float("inf") for times, onset in zip(trials, onsets, strict=True)]
+    yield "alarms in ten lasting faults", (sum(map(len, trials)),)
+    yield "seconds to the alarm: least, most", (min(delays), max(delays))
 
 
 def classifier(study: Study, method: str, seeds: tuple[str, ...]) -> Rows:
@@ -186,6 +221,7 @@ STUDIES: dict[str, Callable[[Study], Rows]] = {
     "profile": profile,
     "update": update,
     "codecs": codecs,
+    "monitor": monitor,
     "autoencoder": autoencoder,
     "activity": activity,
     "denoiser": denoiser,

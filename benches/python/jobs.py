@@ -1,6 +1,7 @@
 """Whole jobs through the command line, on simulated recordings."""
 
 import argparse
+import os
 import subprocess
 import sys
 from collections.abc import Callable
@@ -17,7 +18,7 @@ FLAC_CLIPS = 200
 # A child starts with its parent's peak, and this process holds PyTorch; so a small one stands between.
 MEASURE_PEAK = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], check=True, capture_output=True)
+subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * (1 if sys.platform == "darwin" else 1024))
 """
 
@@ -82,9 +83,25 @@ class Jobs:
         options = ["--activity", str(clips / "activity.csv"), "--epochs", "1"]
         return self.peak_megabytes("denoise", "fit", clips, "-o", self.scratch / "denoiser", *options)
 
+    def recording(self, minutes: int) -> Path:
+        """One minute of sound, repeated."""
+        path, clips = self.scratch / "long.wav", sorted(self.clips(6).glob("*.wav"))
+        minute = np.concatenate([soundfile.read(clip, dtype="int16")[0] for clip in clips])
+        with soundfile.SoundFile(path, "w", 16_000, 1, "PCM_16", format="RF64") as file:
+            for _ in range(minutes):
+                file.write(minute)
+        return path
+
     def denoise_peak(self, minutes: int) -> float:
-        clips, denoiser, recording = self.clips(6), self.scratch / "denoiser", self.scratch / "long.wav"
+        clips, denoiser, folder = self.clips(6), self.scratch / "denoiser", self.scratch / "denoised"
         self.run("denoise", "fit", clips, "--noise", clips, "--epochs", "1", "-o", denoiser)
-        minute = np.concatenate([soundfile.read(path, dtype="int16")[0] for path in sorted(clips.glob("*.wav"))])
-        soundfile.write(recording, np.tile(minute, minutes), 16_000)
-        return self.peak_megabytes("denoise", "apply", denoiser, recording, "-o", self.scratch / "denoised")
+        return self.peak_megabytes("denoise", "apply", denoiser, self.recording(minutes), "-o", folder)
+
+    def monitor_peak(self, hours: int) -> float:
+        return self.peak_megabytes("monitor", self.model("profile"), self.recording(60 * hours))
+
+    def monitor_seconds(self, minutes: int) -> float:
+        """Processor time, which is the time on one core."""
+        model, recording, before = self.model("profile"), self.recording(minutes), os.times()
+        self.run("monitor", model, recording)
+        return sum(os.times()[2:4]) - sum(before[2:4])

@@ -75,6 +75,8 @@ def peaks(jobs: Jobs) -> dict[str, Callable[[], float]]:
     return {
         "memory: fit profile, 10,000 clips": partial(jobs.fit_peak, "profile", 10_000),
         "memory: the file of that profile": partial(jobs.size_megabytes, 10_000),
+        "memory: monitor, an hour": partial(jobs.monitor_peak, 1),
+        "memory: monitor, 24 hours": partial(jobs.monitor_peak, 24),
         "memory: fit autoencoder, 1,000 clips": partial(jobs.fit_peak, "autoencoder", 1000),
         "memory: fit activity-gmm, 1,000 clips": partial(jobs.fit_peak, "activity-gmm", 1000),
         "memory: fit mobilenet, 3,000 clips": partial(jobs.fit_peak, "mobilenet", 3000),
@@ -96,6 +98,8 @@ def report(jobs: Jobs, pool: Executor, wanted: Callable[[str], bool]) -> None:
         print(f"| {name} | {times} | {result.peer} | {share} |", flush=True)
     if wanted("profile-costs"):
         profile_costs(jobs)
+    if wanted("monitor-rate"):
+        print(f"\nmonitor, an hour at 16 kHz: {3600 / jobs.monitor_seconds(60):.0f}x real time on one core")
     print("\n| Job | Peak, MB |\n|---|---|")
     for name, measure in peaks(jobs).items():
         if wanted(name):

@@ -3,7 +3,7 @@
 use anyhow::{Context, Result};
 use rayon::prelude::*;
 use stethos::eval::auc;
-use stethos::{Clip, Detector, Verdict};
+use stethos::{Clip, Detector, Heard, Monitor, Verdict};
 use stethos_sim::{Factory, Fault, Kind, Machine};
 
 const KINDS: [Kind; 2] = [Kind::Steady, Kind::Intermittent];
@@ -64,6 +64,31 @@ fn trials(machine: &Machine) -> Result<Vec<(&'static str, Vec<f64>)>> {
     Ok(rows)
 }
 
+/// The times of the alarms in a stream of ten-second clips, each with its own speed, load and noise.
+fn alarms(detector: &Detector, machine: &Machine, faults: &[Option<Fault>]) -> Result<Vec<f64>> {
+    let (mut monitor, mut times) = (Monitor::new(detector, machine.sample_rate(), None)?, Vec::new());
+    for (faults, first_seed) in faults.chunks(64).zip((TEST_SEEDS..).step_by(64)) {
+        let record = |(index, &fault)| machine.record_in_factory(10.0, fault, first_seed + index as u64).samples;
+        for samples in faults.par_iter().enumerate().map(record).collect::<Vec<_>>() {
+            monitor.push(&samples, |heard| {
+                times.extend(matches!(heard.event, Heard::Alarm { .. }).then_some(heard.time))
+            })?;
+        }
+    }
+    Ok(times)
+}
+
+fn monitoring(kind: Kind) -> Result<()> {
+    let machine = Machine::new(kind, 100).with_severity(2.0);
+    let detector = Detector::builder().fit(record(&machine, None, 0, 150)?)?;
+    println!("{kind:?}: {} alarms in 24 healthy hours", alarms(&detector, &machine, &[None; 24 * 360])?.len());
+    for fault in Fault::ALL {
+        let times = alarms(&detector, &machine, &[[None; 12], [Some(fault); 12]].concat())?;
+        println!("{kind:?}: {fault:?} at twice the usual severity, from 120 s on: alarms at {times:.1?} s");
+    }
+    Ok(())
+}
+
 fn main() -> Result<()> {
     println!("Simulated sound; percent; the mean of {UNITS} units; a false-alarm rate of 1% was asked for.\n");
     println!(
@@ -81,5 +106,6 @@ fn main() -> Result<()> {
             );
         }
     }
-    Ok(())
+    println!();
+    KINDS.into_iter().try_for_each(monitoring)
 }

@@ -52,6 +52,9 @@ pub enum Error {
     #[error("{origin}not a WAV, FLAC, MP3, Ogg Vorbis, M4A or AIFF file")]
     NotAudio { origin: Origin },
 
+    #[error("{origin}the stream does not start with a WAV header")]
+    NotWavStream { origin: Origin },
+
     #[error("{origin}unsupported format ({format}); convert it to PCM WAV or FLAC")]
     Unsupported { origin: Origin, format: String },
 

@@ -108,11 +108,11 @@ impl Console {
         ExitCode::from(if self.failures() > 0 { 1 } else { 3 * u8::from(self.anomaly.load(Relaxed)) })
     }
 
-    fn progress(&self, doing: &'static str, done: u64, total: u64) {
+    pub(crate) fn progress(&self, doing: &'static str, done: u64, total: u64) {
         if done == 1 || self.bar.is_finished() || self.bar.length() != Some(total) {
+            self.bar.reset();
             self.bar.set_length(total);
             self.bar.set_message(doing);
-            self.bar.reset();
         }
         self.bar.set_position(done);
     }

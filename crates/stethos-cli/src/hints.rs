@@ -2,6 +2,9 @@ use stethos::{Error, audio, denoise, features};
 
 /// The flag that gets a user past an error. The libraries know nothing of flags.
 pub(crate) fn hint(error: &(dyn std::error::Error + 'static)) -> Option<&'static str> {
+    if let Some(audio::Error::NotWavStream { .. }) = error.downcast_ref() {
+        return Some("for samples without a header, pass --raw");
+    }
     Some(match error.downcast_ref::<Error>()?.cause() {
         Error::Audio(audio::Error::DeadChannel { .. } | audio::Error::NoSuchChannel { .. }) => {
             "choose the channel with --channel; a model keeps the one it was fitted with"

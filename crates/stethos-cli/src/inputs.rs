@@ -49,11 +49,12 @@ pub(crate) fn find(inputs: &[PathBuf], console: &Console) -> Result<Files> {
 /// Like [`find`], without a data set's faulty and test clips.
 pub(crate) fn find_healthy(inputs: &[PathBuf], console: &Console) -> Result<Files> {
     let mut files = find(inputs, console)?;
-    match files.drop_test_material() {
-        0 => {}
-        count => console.note(format_args!(
-            "note: left out {count} files that are named as faulty or test clips; to learn from one, give it by name"
-        )),
+    if let dropped @ [first, ..] = &files.drop_test_material()[..] {
+        console.note(format_args!(
+            "note: left out {} files that are named as faulty or test clips, such as {}; to learn from one, give it by name",
+            dropped.len(),
+            first.display()
+        ));
     }
     Ok(files)
 }

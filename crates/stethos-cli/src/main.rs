@@ -5,6 +5,7 @@ mod commands;
 mod console;
 mod hints;
 mod inputs;
+mod live;
 mod outputs;
 mod table;
 mod verdicts;

@@ -2,7 +2,6 @@
 
 use std::collections::{HashMap, HashSet};
 use std::fs;
-use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow, bail};
@@ -21,8 +20,9 @@ pub(crate) fn prepare<'a>(
         bail!("{} is an input, and would be overwritten; choose another output", input.display());
     }
     for output in outputs {
-        if output.is_dir() {
-            bail!("{} is a folder; name a file to write", output.display());
+        let names_folder = output.to_string_lossy().ends_with(std::path::is_separator);
+        if names_folder || output.metadata().is_ok_and(|existing| !existing.is_file()) {
+            bail!("{} is a folder or a device; name a file to write", output.display());
         }
         if let Some(folder) = output.parent() {
             fs::create_dir_all(folder).map_err(|cause| anyhow!("{}: {cause}", folder.display()))?;
@@ -31,14 +31,33 @@ pub(crate) fn prepare<'a>(
     Ok(())
 }
 
-/// Like [`prepare`] for one file that is not sound. `-o *.wav` must not cost a user a recording.
+/// Like [`prepare`], for a file that is neither sound, a log-mel nor a log, and must not replace one:
+/// `-o *.wav` must not cost a user a recording.
 pub(crate) fn prepare_file<'a>(output: &'a Path, inputs: impl IntoIterator<Item = &'a Path>) -> Result<()> {
-    if stethos::audio::is_audio_file(output)
-        && fs::File::open(output).is_ok_and(|mut file| file.read_exact(&mut [0]).is_ok())
-    {
-        bail!("{} is a recording, and would be overwritten; choose another output", output.display());
-    }
+    let is_data = stethos::audio::is_audio_file(output) || has_extension(output, "npy") || has_extension(output, "csv");
+    spare(output, is_data)?;
     prepare([output], inputs)
+}
+
+/// Like [`prepare`], for a log-mel or a log. It replaces only a file of its own `extension`.
+pub(crate) fn prepare_data<'a>(
+    output: &'a Path,
+    extension: &str,
+    inputs: impl IntoIterator<Item = &'a Path>,
+) -> Result<()> {
+    spare(output, !has_extension(output, extension))?;
+    prepare([output], inputs)
+}
+
+fn has_extension(path: &Path, extension: &str) -> bool {
+    path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
+}
+
+fn spare(output: &Path, is_other_kind: bool) -> Result<()> {
+    if is_other_kind && output.metadata().is_ok_and(|existing| existing.is_file() && existing.len() > 0) {
+        bail!("{} is another kind of file, and would be overwritten; choose another output", output.display());
+    }
+    Ok(())
 }
 
 /// Pairs each file with `folder/<name>.wav`. Subfolders are kept, since they may hold the labels.

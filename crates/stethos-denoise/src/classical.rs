@@ -6,6 +6,8 @@ use crate::snr::{FLOOR, Snr};
 
 /// The frames whose mean power is the first guess at the noise.
 const START_FRAMES: usize = 5;
+/// Those frames are rehearsed for this long, or every clip would open with a burst that a long recording lacks.
+const WARM_UP_FRAMES: usize = 60;
 /// The ratio that a present signal is assumed to have: 15 dB.
 const PRESENT_SNR: f32 = 31.622_776;
 const PRESENCE_SMOOTHING: f32 = 0.9;
@@ -50,6 +52,9 @@ impl Classical {
                 mean_presence: 0.5,
                 enhanced: None,
             }));
+            for frame in self.waiting.chunks_exact(self.bin_count).take(frames).cycle().take(WARM_UP_FRAMES) {
+                self.bins.iter_mut().zip(frame).for_each(|(bin, &power)| _ = bin.update(power, self.gain));
+            }
         }
         if !self.bins.is_empty() {
             for frame in self.waiting.chunks_exact(self.bin_count) {

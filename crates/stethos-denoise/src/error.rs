@@ -14,7 +14,7 @@ pub enum Error {
     #[error("the given estimate ran out before the sound did")]
     EstimateTooShort,
 
-    #[error("there is no sound to learn from")]
+    #[error("there is no signal to learn from: the clips are silent, or their log says that the machine never ran")]
     NoSignal,
 
     #[error("{0}")]

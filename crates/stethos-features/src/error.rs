@@ -16,7 +16,7 @@ pub enum Error {
     #[error("the FFT size is {fft_size}; it must be even")]
     OddFftSize { fft_size: usize },
 
-    #[error("mel band {band} covers no FFT bin; use fewer bands or a larger FFT")]
+    #[error("mel band {band} covers no FFT bin; use fewer bands")]
     EmptyBand { band: usize },
 
     #[error("with a hop of {hop} the window leaves gaps, so the transform has no inverse; use a smaller hop")]

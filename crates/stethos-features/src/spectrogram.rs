@@ -26,6 +26,14 @@ impl Spectrogram {
         Self { values, bands }
     }
 
+    /// Replaces the values, and keeps their memory. If they are not valid, no frame is left.
+    pub fn refill(&mut self, values: &[f32]) -> Result<()> {
+        let mut memory = std::mem::take(&mut self.values);
+        values.clone_into(&mut memory);
+        *self = Self::new(memory, self.bands)?;
+        Ok(())
+    }
+
     /// The number of frames.
     pub fn frames(&self) -> usize {
         self.values.len() / self.bands

@@ -2,12 +2,16 @@
 
 use std::ops::Range;
 
-use crate::Spectrogram;
+use crate::{FLOOR_DB, Spectrogram};
 
 /// Resamplers and codecs roll off just under the Nyquist frequency, so the top bands are left out.
 const KEPT_SHARE: f64 = 0.96;
 /// Cells further under the loudest are raised to this level, which tames digital silence.
 const RANGE_DB: f32 = 80.0;
+/// Frames left out at each end, where codecs pad and recorders click: an eighth of a second.
+const EDGE: usize = 4;
+/// Digital silence in up to one frame in this many is a dropout. More is a gated machine's pause.
+const DROPOUT_ONE_IN: usize = 5;
 /// Fewer frames are repeated up to this, so that every time scale has a value.
 const FEWEST_FRAMES: usize = 24;
 /// The frames that a rise is measured against: half a second.
@@ -21,7 +25,7 @@ const GROUPS: usize = 16;
 const SCALES: [usize; 4] = [1, 2, 4, 8];
 
 /// Three pooled views of a stretch of frames, in dB.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Views {
     /// Each band's mean: the sound that is always there.
     pub steady: Vec<f32>,
@@ -31,7 +35,7 @@ pub struct Views {
     pub flutter: Vec<f32>,
 }
 
-/// The part of a spectrogram that [`Views`] are taken of.
+/// The part of a spectrogram that [`Views`] are taken of. Used again, it allocates nothing.
 #[derive(Clone, Debug)]
 pub struct Pooling {
     bands: usize,
@@ -40,44 +44,48 @@ pub struct Pooling {
     groups: Vec<f32>,
     /// Each frame's number in the spectrogram.
     numbers: Vec<usize>,
+    low_pass: Option<usize>,
+    scratch: [Vec<f32>; 2],
 }
 
 impl Pooling {
-    /// Takes the frames that `mask` allows, but for the two padded ones at the ends. `None` if none is left.
+    /// Takes the frames that `mask` allows, but for those at the ends and around dropouts. `None` if none is left.
     pub fn new(log_mel: &Spectrogram, mask: Option<&[bool]>) -> Option<Self> {
-        let allowed = (1..log_mel.frames().saturating_sub(1))
-            .filter(|&frame| mask.is_none_or(|mask| mask.get(frame) == Some(&true)));
-        let numbers: Vec<usize> = allowed.clone().cycle().take(allowed.count().max(FEWEST_FRAMES)).collect();
-        let bands = Self::kept_bands(log_mel.bands());
-        let (mut cells, mut peaks) = (Vec::with_capacity(numbers.len() * bands), vec![f32::MIN; bands]);
-        for frame in numbers.iter().map(|&number| &log_mel.frame(number)[..bands]) {
+        let (cells, groups, numbers) = Default::default();
+        Self { bands: 0, cells, groups, numbers, low_pass: None, scratch: Default::default() }.refilled(log_mel, mask)
+    }
+
+    /// Like [`Pooling::new`], in this one's memory.
+    pub fn refilled(mut self, log_mel: &Spectrogram, mask: Option<&[bool]>) -> Option<Self> {
+        let Self { bands, cells, groups, numbers, low_pass, scratch: [peaks, levels] } = &mut self;
+        select_frames(log_mel, mask, numbers);
+        *bands = Self::kept_bands(log_mel.bands());
+        cells.clear();
+        cells.reserve(numbers.len() * *bands);
+        refill(peaks, *bands, f32::MIN);
+        for frame in numbers.iter().map(|&number| &log_mel.frame(number)[..*bands]) {
             cells.extend_from_slice(frame);
             peaks.iter_mut().zip(frame).for_each(|(peak, &level)| *peak = larger(*peak, level));
         }
-        let floor = peaks.into_iter().fold(f32::MIN, larger) - RANGE_DB;
+        let floor = peaks.iter().copied().fold(f32::MIN, larger) - RANGE_DB;
         cells.iter_mut().for_each(|level| *level = larger(*level, floor));
 
-        let ranges: Vec<_> = (0..bands.min(GROUPS)).map(|group| Self::flutter_bands(bands, group)).collect();
-        let mut groups = Vec::with_capacity(numbers.len() * ranges.len());
-        for frame in cells.chunks_exact(bands) {
-            groups.extend(ranges.iter().map(|range| frame[range.clone()].iter().sum::<f32>() / range.len() as f32));
+        let ranges: [_; GROUPS] = std::array::from_fn(|group| Self::flutter_bands(*bands, group));
+        groups.clear();
+        for frame in cells.chunks_exact(*bands) {
+            groups.extend(
+                ranges.iter().take(*bands).map(|range| frame[range.clone()].iter().sum::<f32>() / range.len() as f32),
+            );
         }
-        (!numbers.is_empty()).then_some(Self { bands, cells, groups, numbers })
+        band_means(log_mel.values(), log_mel.bands(), levels);
+        *low_pass = find_cliff(levels, *bands);
+        (!numbers.is_empty()).then_some(self)
     }
 
     /// The first band that a codec's or a resampler's low-pass filter touches, if one has emptied the top
-    /// of the spectrum. Only the upper half of the bands is searched.
-    pub fn low_pass(log_mel: &Spectrogram) -> Option<usize> {
-        let levels = band_means(log_mel.values(), log_mel.bands());
-        let fall = |band: usize| {
-            let below = levels[band.saturating_sub(2 * CLIFF_WIDTH)..band].iter().copied().fold(f32::MAX, f32::min);
-            below - levels[band + CLIFF_WIDTH..].iter().copied().fold(f32::MIN, larger)
-        };
-        (levels.len() / 2
-            ..Self::kept_bands(levels.len())
-                .saturating_sub(CLIFF_WIDTH / 2)
-                .min(levels.len().saturating_sub(CLIFF_WIDTH)))
-            .find(|&band| fall(band) > CLIFF_DB)
+    /// of the spectrum. Only the top quarter of the bands is searched, which is about the top octave.
+    pub fn low_pass(&self) -> Option<usize> {
+        self.low_pass
     }
 
     /// The lengths of the steady, onset and flutter views of a spectrogram of so many bands.
@@ -104,37 +112,46 @@ impl Pooling {
         [0, 1, 2, 3].map(|index| (self.frames() - length) * index / 3).map(|start| start..start + length)
     }
 
-    /// The views of all frames, or of one of the [`quarters`](Self::quarters).
-    pub fn views(&self, quarter: Option<usize>) -> Views {
-        let cells = rows(&self.cells, self.bands, self.stretch(quarter));
-        let steady = band_means(cells, self.bands);
-        let (mut onset, mut total) = (vec![0.0; self.bands], 0.0);
-        each_rise(cells, &steady, |frame, rises| {
-            let weight = (sum(rises, |rise| rise * rise) / self.bands as f32 + 1e-3).powi(RISE_POWER);
+    /// Takes the views of all frames, or of one of the [`quarters`](Self::quarters), into `views`.
+    pub fn take_views(&mut self, quarter: Option<usize>, views: &mut Views) {
+        let (cells, bands, Views { steady, onset, flutter }) =
+            (rows(&self.cells, self.bands, self.stretch(quarter)), self.bands, views);
+        band_means(cells, bands, steady);
+        refill(onset, bands, 0.0);
+        let mut total = 0.0;
+        each_rise(cells, steady, &mut self.scratch, |frame, rises| {
+            let weight = (sum(rises, |rise| rise * rise) / bands as f32 + 1e-3).powi(RISE_POWER);
             total += weight;
             onset.iter_mut().zip(frame).for_each(|(sum, level)| *sum += weight * level);
         });
         onset.iter_mut().for_each(|sum| *sum /= total);
-        Views { steady, onset, flutter: self.flutter(quarter) }
+        self.take_flutter(quarter, flutter);
     }
 
-    /// The flutter view alone: the energy in an undecimated Haar transform.
-    pub fn flutter(&self, quarter: Option<usize>) -> Vec<f32> {
-        let groups = self.bands.min(GROUPS);
-        let (mut smooth, mut flutter) = (rows(&self.groups, groups, self.stretch(quarter)).to_vec(), Vec::new());
-        for scale in SCALES {
-            let pairs = || smooth.iter().zip(&smooth[scale * groups..]);
-            let details: Vec<f32> = pairs().map(|(a, b)| (a - b) * (a - b)).collect();
-            flutter.extend(band_means(&details, groups).into_iter().map(|energy| 10.0 * (energy + 0.01).log10()));
-            smooth = pairs().map(|(a, b)| 0.5 * (a + b)).collect();
+    /// Takes the flutter view alone: the energy in an undecimated Haar transform.
+    pub fn take_flutter(&mut self, quarter: Option<usize>, flutter: &mut Vec<f32>) {
+        let (groups, stretch) = (self.bands.min(GROUPS), self.stretch(quarter));
+        let [smooth, next] = &mut self.scratch;
+        rows(&self.groups, groups, stretch).clone_into(smooth);
+        refill(flutter, SCALES.len() * groups, 0.0);
+        for (scale, energies) in SCALES.into_iter().zip(flutter.chunks_exact_mut(groups.max(1))) {
+            next.clear();
+            for (a, b) in smooth.chunks_exact(groups).zip(smooth[scale * groups..].chunks_exact(groups)) {
+                energies.iter_mut().zip(a.iter().zip(b)).for_each(|(energy, (a, b))| *energy += (a - b) * (a - b));
+                next.extend(a.iter().zip(b).map(|(a, b)| 0.5 * (a + b)));
+            }
+            energies
+                .iter_mut()
+                .for_each(|energy| *energy = 10.0 * (*energy / (next.len() / groups) as f32 + 0.01).log10());
+            std::mem::swap(smooth, next);
         }
-        flutter
     }
 
     /// The spectrogram's frame at which `bands` rise most, beyond what the whole spectrum shares.
     pub fn sharpest_rise(&self, bands: Range<usize>) -> usize {
-        let mut heights = Vec::with_capacity(self.frames());
-        each_rise(&self.cells, &band_means(&self.cells, self.bands), |_, rises| {
+        let (mut heights, mut means) = (Vec::with_capacity(self.frames()), Vec::new());
+        band_means(&self.cells, self.bands, &mut means);
+        each_rise(&self.cells, &means, &mut Default::default(), |_, rises| {
             heights.push(mean(rises.get(bands.clone())) - 0.5 * mean(Some(rises)));
         });
         self.numbers[position_of_largest(heights)]
@@ -157,20 +174,42 @@ impl Pooling {
     }
 }
 
+/// Lists the frames to pool, repeating them if they are too few.
+fn select_frames(log_mel: &Spectrogram, mask: Option<&[bool]>, numbers: &mut Vec<usize>) {
+    let (frames, edge) = (log_mel.frames(), EDGE.min(log_mel.frames() / 4));
+    let is_silent = |frame: usize| log_mel.frame(frame).iter().all(|&level| level < FLOOR_DB + 1.0);
+    let has_dropouts = (1..=frames / DROPOUT_ONE_IN).contains(&(0..frames).filter(|&frame| is_silent(frame)).count());
+    // The two frames to each side of a silent one hold the cut.
+    let is_cut = |frame: usize| has_dropouts && (frame.saturating_sub(2)..frames.min(frame + 3)).any(is_silent);
+    numbers.clear();
+    numbers.extend(
+        (edge..frames - edge).filter(|&frame| mask.is_none_or(|mask| mask.get(frame) == Some(&true)) && !is_cut(frame)),
+    );
+    while (1..FEWEST_FRAMES).contains(&numbers.len()) {
+        numbers.extend_from_within(..numbers.len().min(FEWEST_FRAMES - numbers.len()));
+    }
+}
+
 /// Hands over each frame with its rise above the mean of earlier ones. The frame just before overlaps
 /// it and is left out. Before the start stands the mean of all.
-fn each_rise(cells: &[f32], means: &[f32], mut on_frame: impl FnMut(&[f32], &[f32])) {
+fn each_rise(
+    cells: &[f32],
+    means: &[f32],
+    [past, rises]: &mut [Vec<f32>; 2],
+    mut on_frame: impl FnMut(&[f32], &[f32]),
+) {
     let bands = means.len();
     let earlier =
         |frame: usize, by: usize| frame.checked_sub(by).map_or(means, |frame| rows(cells, bands, frame..frame + 1));
-    let (mut past, mut rises) = (means.to_vec(), vec![0.0; bands]);
+    means.clone_into(past);
+    refill(rises, bands, 0.0);
     for (index, frame) in cells.chunks_exact(bands).enumerate() {
         let changes = earlier(index, 2).iter().zip(earlier(index, PAST + 2));
-        for (((rise, past), level), (newest, oldest)) in rises.iter_mut().zip(&mut past).zip(frame).zip(changes) {
+        for (((rise, past), level), (newest, oldest)) in rises.iter_mut().zip(past.iter_mut()).zip(frame).zip(changes) {
             *past += (newest - oldest) / PAST as f32;
             *rise = larger(level - *past, 0.0);
         }
-        on_frame(frame, &rises);
+        on_frame(frame, rises);
     }
 }
 
@@ -178,12 +217,27 @@ fn rows(values: &[f32], width: usize, rows: Range<usize>) -> &[f32] {
     &values[rows.start * width..rows.end * width]
 }
 
-fn band_means(cells: &[f32], bands: usize) -> Vec<f32> {
-    let mut sums = vec![0.0; bands];
+fn refill(values: &mut Vec<f32>, length: usize, value: f32) {
+    values.clear();
+    values.resize(length, value);
+}
+
+fn band_means(cells: &[f32], bands: usize, means: &mut Vec<f32>) {
+    refill(means, bands, 0.0);
     for frame in cells.chunks_exact(bands) {
-        sums.iter_mut().zip(frame).for_each(|(sum, level)| *sum += level);
+        means.iter_mut().zip(frame).for_each(|(sum, level)| *sum += level);
     }
-    sums.into_iter().map(|sum| sum / (cells.len() / bands) as f32).collect()
+    means.iter_mut().for_each(|sum| *sum /= (cells.len() / bands) as f32);
+}
+
+/// The band at which the mean `levels` begin to fall for good, if that is well within the `kept` ones.
+fn find_cliff(levels: &[f32], kept: usize) -> Option<usize> {
+    let fall = |band: usize| {
+        let below = levels[band.saturating_sub(2 * CLIFF_WIDTH)..band].iter().copied().fold(f32::MAX, f32::min);
+        below - levels[band + CLIFF_WIDTH..].iter().copied().fold(f32::MIN, larger)
+    };
+    let end = kept.saturating_sub(CLIFF_WIDTH / 2).min(levels.len().saturating_sub(CLIFF_WIDTH));
+    (levels.len() * 3 / 4..end).find(|&band| fall(band) > CLIFF_DB)
 }
 
 /// Unlike `f32::max`, this is one vector instruction. No value here is NaN.

@@ -2,7 +2,7 @@
 #![cfg(test)]
 
 use approx::assert_abs_diff_eq;
-use stethos_features::{Pooling, Spectrogram};
+use stethos_features::{Pooling, Spectrogram, Views};
 
 const BANDS: usize = 40;
 
@@ -17,10 +17,16 @@ fn pooling(levels: Vec<f32>, mask: Option<&[bool]>) -> Option<Pooling> {
     Pooling::new(&Spectrogram::new(levels, BANDS).unwrap(), mask)
 }
 
+fn views(levels: Vec<f32>, mask: Option<&[bool]>) -> Views {
+    let mut views = Views::default();
+    pooling(levels, mask).unwrap().take_views(None, &mut views);
+    views
+}
+
 #[test]
 fn views_match_numpy() {
-    let views = pooling(levels(120), None).unwrap().views(None);
-    let expected = [[-40.3791, -40.658, -40.2881], [-39.5304, -40.6901, -38.9024], [16.2012, 12.9854, 6.2629]];
+    let views = views(levels(120), None);
+    let expected = [[-40.4446, -40.62, -40.2465], [-39.5814, -40.7093, -38.7627], [16.2295, 12.5499, 6.3823]];
     for ((view, expected), length) in
         [views.steady, views.onset, views.flutter].iter().zip(expected).zip(Pooling::view_lengths(BANDS))
     {
@@ -34,10 +40,7 @@ fn masked_frames_do_not_count() {
     let mask: Vec<bool> = (0..120).map(|frame| frame < 60).collect();
     let mut changed = levels(120);
     changed[60 * BANDS..].fill(0.0);
-    assert_eq!(
-        pooling(changed, Some(&mask)).unwrap().views(None),
-        pooling(levels(120), Some(&mask)).unwrap().views(None)
-    );
+    assert_eq!(views(changed, Some(&mask)), views(levels(120), Some(&mask)));
     assert!(pooling(levels(120), Some(&[false; 120])).is_none());
 }
 
@@ -52,9 +55,10 @@ fn a_click_is_found_in_time() {
 fn a_cliff_is_a_low_pass_but_a_loud_line_is_not() {
     let with = |change: fn(usize) -> f32| {
         let levels = levels(50).into_iter().enumerate().map(|(cell, level)| level + change(cell % BANDS));
-        Pooling::low_pass(&Spectrogram::new(levels.collect(), BANDS).unwrap())
+        pooling(levels.collect(), None).unwrap().low_pass()
     };
-    assert_eq!(with(|band| if band >= 32 { -60.0 } else { 0.0 }), Some(28));
+    assert_eq!(with(|band| if band >= 35 { -60.0 } else { 0.0 }), Some(31));
+    assert_eq!(with(|band| if band >= 25 { -60.0 } else { 0.0 }), None);
     assert_eq!(with(|band| if band == 30 { 60.0 } else { 0.0 }), None);
     assert_eq!(with(|band| -1.5 * band as f32), None);
 }

@@ -22,11 +22,11 @@ pub struct LevelGaussian {
 }
 
 /// How one row differs from a [`LevelGaussian`]'s mean.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Residual {
-    offset: Array1<f64>,
+    offset: Vec<f64>,
     /// The offset times the precision.
-    weighted: Array1<f64>,
+    weighted: Vec<f64>,
 }
 
 impl LevelGaussian {
@@ -75,34 +75,35 @@ impl LevelGaussian {
         self.mean.iter().chain(&self.precision).copied().collect()
     }
 
-    /// Compares a row with the mean. Values that are missing count as NaN.
-    pub fn residual(&self, row: &[f32]) -> Residual {
+    /// Compares a row with the mean, in the memory of `residual`. Values that the row lacks count as NaN.
+    pub fn compare(&self, row: &[f32], Residual { offset, weighted }: &mut Residual) {
         let levels = row.iter().map(|&level| f64::from(level)).chain(std::iter::repeat(f64::NAN));
-        let offset: Array1<f64> = levels.zip(&self.mean).map(|(level, mean)| level - mean).collect();
-        Residual { weighted: self.precision.dot(&offset), offset }
+        offset.clear();
+        offset.extend(levels.zip(&self.mean).map(|(level, mean)| level - mean));
+        weighted.clear();
+        weighted.extend(self.precision.rows().into_iter().map(|row| row.dot(&aview1(offset))));
     }
 
-    /// Like [`residual`](Self::residual), for a row in which some values say nothing. They are replaced
-    /// by what the others lead one to expect, so that they add to no distance.
-    pub fn residual_without(&self, row: &[f32], is_missing: impl Fn(usize) -> bool) -> Residual {
-        let mut residual = self.residual(row);
-        let missing: Vec<usize> = (0..self.mean.len()).filter(|&index| is_missing(index)).collect();
+    /// Replaces the values of a compared row that say nothing by what the others lead one to expect, so
+    /// that they add to no distance.
+    pub fn leave_out(&self, residual: &mut Residual, is_missing: impl Fn(usize) -> bool) {
+        let missing: Vec<usize> =
+            (0..self.mean.len().min(residual.offset.len())).filter(|&index| is_missing(index)).collect();
         let columns = self.precision.select(Axis(1), &missing);
         if !missing.is_empty()
             && let Ok(root) = whitener(columns.select(Axis(0), &missing).view())
         {
-            let shift = root.t().dot(&root.dot(&residual.weighted.select(Axis(0), &missing)));
+            let shift = root.t().dot(&root.dot(&aview1(&residual.weighted).select(Axis(0), &missing)));
             missing.iter().zip(&shift).for_each(|(&index, shift)| residual.offset[index] -= shift);
-            residual.weighted -= &columns.dot(&shift);
+            residual.weighted.iter_mut().zip(columns.dot(&shift)).for_each(|(weighted, change)| *weighted -= change);
         }
-        residual
     }
 }
 
 impl Residual {
     /// The row less the mean, in dB.
-    pub fn offsets(&self) -> impl ExactSizeIterator<Item = f64> + Clone {
-        self.offset.iter().copied()
+    pub fn offsets(&self) -> &[f64] {
+        &self.offset
     }
 
     /// Each value's term of the squared Mahalanobis distance.
@@ -155,8 +156,9 @@ impl Probes {
     /// The Mahalanobis distance counts all directions alike. This trusts those in which healthy rows
     /// agree. It is NaN for a residual of another dimension.
     pub fn energy(&self, residual: &Residual) -> f64 {
-        let weighted = &residual.weighted;
-        if weighted.len() == self.gram.ncols() { weighted.dot(&self.gram.dot(weighted)) } else { f64::NAN }
+        let weighted = aview1(&residual.weighted);
+        let terms = self.gram.rows().into_iter().zip(weighted).map(|(row, own)| own * row.dot(&weighted));
+        if weighted.len() == self.gram.ncols() { terms.sum() } else { f64::NAN }
     }
 
     /// `None` for a Gaussian of another dimension.
@@ -176,7 +178,7 @@ impl Locator {
     /// The bell with the largest standard score. `None` for a residual of another dimension.
     pub fn locate(&self, residual: &Residual) -> Option<Bump> {
         let dimension = self.filters.ncols();
-        let scores = (residual.offset.len() == dimension).then(|| self.filters.dot(&residual.offset))?;
+        let scores = (residual.offset.len() == dimension).then(|| self.filters.dot(&aview1(&residual.offset)))?;
         let (probe, _) = scores.iter().enumerate().max_by(|a, b| a.1.abs().total_cmp(&b.1.abs()))?;
         let (centre, reach) =
             (probe % dimension, ((1.5 * WIDTHS[probe / dimension] * dimension as f64).round() as usize).max(1));

@@ -2,7 +2,7 @@
 #![cfg(test)]
 
 use approx::{assert_abs_diff_eq, assert_relative_eq};
-use stethos_outliers::{LevelGaussian, Probes};
+use stethos_outliers::{LevelGaussian, Probes, Residual};
 
 const BANDS: usize = 40;
 
@@ -25,15 +25,13 @@ fn gaussian() -> LevelGaussian {
 #[test]
 fn distances_match_numpy() {
     let (gaussian, row) = (gaussian(), row(3, 0, -40.0));
-    let residual = gaussian.residual(&row);
+    let mut residual = Residual::default();
+    gaussian.compare(&row, &mut residual);
     assert_relative_eq!(residual.contributions().sum::<f64>(), 31.918_845, max_relative = 1e-4);
     assert_relative_eq!(Probes::new(BANDS).energy(&residual), 139.825_832, max_relative = 1e-4);
     // The distance under the Gaussian of the first 30 bands alone.
-    assert_relative_eq!(
-        gaussian.residual_without(&row, |band| band >= 30).contributions().sum::<f64>(),
-        28.359_255,
-        max_relative = 1e-4
-    );
+    gaussian.leave_out(&mut residual, |band| band >= 30);
+    assert_relative_eq!(residual.contributions().sum::<f64>(), 28.359_255, max_relative = 1e-4);
 }
 
 #[test]
@@ -41,7 +39,8 @@ fn a_raised_band_is_located_and_measured() {
     let gaussian = gaussian();
     let mut row: Vec<f32> = gaussian.parts()[..BANDS].iter().map(|&mean| mean as f32).collect();
     row[6] += 9.0;
-    let residual = gaussian.residual(&row);
+    let mut residual = Residual::default();
+    gaussian.compare(&row, &mut residual);
     let bump = Probes::new(BANDS).locator(&gaussian).unwrap().locate(&residual).unwrap();
     assert_eq!(bump.bands, 5..8);
     assert_abs_diff_eq!(bump.height(&residual), 9.0, epsilon = 0.01);

@@ -117,6 +117,13 @@ impl Detector {
         &self.front_end
     }
 
+    /// Listens to another channel from now on, as when the microphone has moved to another input.
+    #[must_use]
+    pub fn with_channel(mut self, channel: crate::Channel) -> Self {
+        self.front_end.channel = channel;
+        self
+    }
+
     /// The length of the windows in which a long clip is scored.
     pub fn window_seconds(&self) -> f64 {
         (self.window - 1) as f64 * self.front_end.settings().frame_seconds()
@@ -137,7 +144,7 @@ impl Detector {
             return Err(Error::MissingActivity { method: self.method() });
         }
         let (scope, model) = self.model_for(clip)?;
-        let cutter = self.cutter(self.window.div_ceil(OVERLAP)).running_only(scope.running_only);
+        let cutter = self.cutter(self.hop()).running_only(scope.running_only);
         let (mut windows, reading) = cutter.map(clip, |excerpt| self.score_excerpt(model, excerpt))?;
         let frame_seconds = self.front_end.settings().frame_seconds();
         if let Some(last) = windows.last_mut().filter(|last| last.end + frame_seconds >= reading.seconds) {
@@ -154,6 +161,10 @@ impl Detector {
             parts: score.parts,
             judged_below_hz: score.judged_below_hz,
             windows,
+            silent_seconds: reading
+                .silent_windows
+                .checked_sub(1)
+                .map_or(0.0, |more| (self.window + more * cutter.hop) as f64 * frame_seconds),
             warnings: reading.warnings,
         })
     }
@@ -187,6 +198,11 @@ impl Detector {
             Ok(())
         })?;
         Ok((chances, reading.seconds))
+    }
+
+    /// The frames from one scored window to the next.
+    pub(crate) fn hop(&self) -> usize {
+        self.window.div_ceil(OVERLAP)
     }
 
     pub(crate) fn cutter(&self, hop: usize) -> Cutter<'_> {

@@ -72,6 +72,9 @@ pub enum Error {
     #[error("the method {method} does not detect activity; fit the method activity or activity-gmm")]
     NoActivityDetector { method: String },
 
+    #[error("the method {method} needs an on/off log to score, which live sound lacks; fit profile or activity-gmm")]
+    CannotMonitor { method: String },
+
     #[error("a model of the method {method} cannot be updated; fit it again on the old and new clips together")]
     CannotUpdate { method: String },
 

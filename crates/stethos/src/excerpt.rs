@@ -62,10 +62,16 @@ impl Excerpt {
         time(0)..time(self.log_mel.frames() - 1)
     }
 
+    /// Moves an excerpt without labels to another place in its clip.
+    pub(crate) fn refill(&mut self, first_frame: usize, values: &[f32]) -> Result<()> {
+        self.first_frame = first_frame;
+        Ok(self.log_mel.refill(values)?)
+    }
+
     /// Names the excerpt for a person.
     pub(crate) fn place(&self) -> String {
         let name = self.clip.path().map_or_else(|| "a clip".to_owned(), |path| path.display().to_string());
-        if self.first_frame == 0 { name } else { format!("{name} from {:.0} s", self.seconds().start) }
+        format!("{name} ({:.0} to {:.0} s)", self.seconds().start, self.seconds().end)
     }
 
     pub(crate) fn check_signal(&self) -> Result<()> {
@@ -91,26 +97,27 @@ impl Cutter<'_> {
         self
     }
 
+    pub(crate) fn excerpt(&self, clip: &Clip, first_frame: usize, values: Vec<f32>) -> Result<Excerpt> {
+        let settings = self.front_end.settings();
+        let log_mel = Spectrogram::new(values, settings.bands)?;
+        let times = (first_frame..first_frame + log_mel.frames()).map(|frame| frame as f64 * settings.frame_seconds());
+        Ok(Excerpt {
+            log_mel,
+            active: clip.activity().map(|activity| times.map(|time| activity.is_active(time)).collect()),
+            section: self.needs.sections.then(|| clip.section().ok_or(Error::MissingSection)).transpose()?,
+            labelled_to_score: self.needs.activity == Labels::FitAndScore,
+            plan: self.front_end.plan().clone(),
+            first_frame,
+            clip: clip.clone(),
+        })
+    }
+
     /// Hands over a clip of up to two windows whole, and a longer one window by window, holding no
     /// more than that in memory. Where windows overlap, a last one ends with the clip.
     pub(crate) fn cut(&self, clip: &Clip, mut on_excerpt: impl FnMut(Excerpt) -> Result<()>) -> Result<Reading> {
         let settings = self.front_end.settings();
         let (bands, frame_seconds) = (settings.bands, settings.frame_seconds());
-        let section = self.needs.sections.then(|| clip.section().ok_or(Error::MissingSection)).transpose()?;
-        let mut emit = |first_frame: usize, values: Vec<f32>| {
-            let log_mel = Spectrogram::new(values, bands)?;
-            let times = (first_frame..first_frame + log_mel.frames()).map(|frame| frame as f64 * frame_seconds);
-            let active = clip.activity().map(|activity| times.map(|time| activity.is_active(time)).collect());
-            on_excerpt(Excerpt {
-                log_mel,
-                active,
-                section: section.clone(),
-                labelled_to_score: self.needs.activity == Labels::FitAndScore,
-                plan: self.front_end.plan().clone(),
-                first_frame,
-                clip: clip.clone(),
-            })
-        };
+        let mut emit = |first_frame, values| on_excerpt(self.excerpt(clip, first_frame, values)?);
 
         // `held` starts at frame `first`, which is the start of the last window that went out.
         let (mut held, mut first, mut next) = (Vec::with_capacity(self.window * bands), 0, 0);
@@ -128,7 +135,7 @@ impl Cutter<'_> {
 
         let frames = held.len() / bands;
         if next == 0 {
-            let needed = self.needs.frames.max(self.window.min((SHORTEST_SECONDS / frame_seconds) as usize));
+            let needed = self.needs.frames.max(self.window.min((SHORTEST_SECONDS / frame_seconds) as usize + 1));
             if frames < needed {
                 return Err(Error::TooShort { seconds: reading.seconds, needed: (needed - 1) as f64 * frame_seconds });
             }
@@ -143,15 +150,18 @@ impl Cutter<'_> {
     /// Like [`Cutter::cut`], but gives what `work` makes of each excerpt. Excerpts that are silent,
     /// or in which the machine is off, are passed over, unless there are no others.
     pub(crate) fn map<T>(&self, clip: &Clip, mut work: impl FnMut(Excerpt) -> Result<T>) -> Result<(Vec<T>, Reading)> {
-        let (mut results, mut passed_over) = (Vec::new(), None);
+        let (mut results, mut passed_over, mut silent_windows) = (Vec::new(), None, 0);
         let reading = self.cut(clip, |excerpt| {
             match excerpt.check_signal().and_then(|()| work(excerpt)) {
                 Ok(result) => results.push(result),
-                Err(error @ (Error::NoSignal | Error::NeverActive { .. })) => passed_over = Some(error),
+                Err(error @ (Error::NoSignal | Error::NeverActive { .. })) => {
+                    silent_windows += usize::from(matches!(error, Error::NoSignal));
+                    passed_over = Some(error);
+                }
                 Err(error) => return Err(error),
             }
             Ok(())
         })?;
-        passed_over.filter(|_| results.is_empty()).map_or(Ok((results, reading)), Err)
+        passed_over.filter(|_| results.is_empty()).map_or(Ok((results, Reading { silent_windows, ..reading })), Err)
     }
 }

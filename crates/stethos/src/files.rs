@@ -58,19 +58,25 @@ impl Files {
             .map(|(path, below)| (path.as_path(), below.as_deref().or(path.file_name().map(Path::new)).unwrap_or(path)))
     }
 
-    /// Drops what a data set keeps for testing, and says how many files that was: those whose names
-    /// or subfolders mark them as faulty, and, if others remain, those marked as test clips.
+    /// Drops what a data set keeps for testing, and gives those files: the ones whose subfolders or
+    /// leading words mark them as faulty, and, if others remain, those that a subfolder or a DCASE name
+    /// marks as test clips.
     ///
     /// Files that were given by name are kept.
-    pub fn drop_test_material(&mut self) -> usize {
-        let before = self.clips.len();
-        let name = |(_, below): &(PathBuf, Option<PathBuf>)| below.as_ref().map(ClipName::parse);
-        self.clips.retain(|clip| name(clip).and_then(|name| name.label) != Some(Label::Anomalous));
-        let is_test = |clip: &_| name(clip).and_then(|name| name.split) == Some(Split::Test);
-        if !self.clips.iter().all(is_test) {
-            self.clips.retain(|clip| !is_test(clip));
-        }
-        before - self.clips.len()
+    pub fn drop_test_material(&mut self) -> Vec<PathBuf> {
+        type Found = (PathBuf, Option<PathBuf>);
+        let is_faulty = |(_, below): &Found| {
+            below.as_ref().is_some_and(|below| ClipName::parse(below).label == Some(Label::Anomalous))
+        };
+        let is_test = |(_, below): &Found| {
+            let named = |path: &Path| Some(ClipName::parse(path)).filter(|name| name.split == Some(Split::Test));
+            below.as_ref().is_some_and(|below| {
+                named(&below.with_file_name("clip")).is_some()
+                    || named(below).is_some_and(|name| name.section.is_some())
+            })
+        };
+        let has_others = self.clips.iter().any(|clip| !is_faulty(clip) && !is_test(clip));
+        self.clips.extract_if(.., |clip| is_faulty(clip) || has_others && is_test(clip)).map(|(path, _)| path).collect()
     }
 
     fn search(&mut self, input: &Path) {

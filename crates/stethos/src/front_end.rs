@@ -13,7 +13,7 @@ const PIECE: usize = 1 << 16;
 #[derive(Clone, Debug)]
 pub struct FrontEnd {
     log_mel: LogMel,
-    channel: Channel,
+    pub(crate) channel: Channel,
     denoiser: Option<Denoiser>,
 }
 
@@ -21,6 +21,7 @@ pub struct FrontEnd {
 #[derive(Debug, Default)]
 pub(crate) struct Reading {
     pub(crate) seconds: f64,
+    pub(crate) silent_windows: usize,
     pub(crate) warnings: Vec<Warning>,
 }
 
@@ -75,7 +76,7 @@ impl FrontEnd {
         let mut ready_made = |log_mel: &Spectrogram| {
             log_mel.check_bands(settings.bands)?;
             log_mel.values().chunks(PIECE / settings.bands * settings.bands).try_for_each(&mut on_frames)?;
-            Ok(Reading { seconds: log_mel.frames() as f64 * settings.frame_seconds(), warnings: Vec::new() })
+            Ok(Reading { seconds: log_mel.frames() as f64 * settings.frame_seconds(), ..Reading::default() })
         };
         match &clip.source {
             _ if self.denoiser.is_some() => {}
@@ -129,6 +130,6 @@ impl FrontEnd {
                 reader.warnings().to_vec()
             }
         };
-        Ok(Reading { seconds: count as f64 / f64::from(needed), warnings })
+        Ok(Reading { seconds: count as f64 / f64::from(needed), warnings, ..Reading::default() })
     }
 }

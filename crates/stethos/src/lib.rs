@@ -14,6 +14,7 @@ mod method;
 pub mod methods;
 mod mix;
 mod model_file;
+mod monitor;
 mod reason;
 mod verdict;
 
@@ -28,9 +29,12 @@ pub use excerpt::Excerpt;
 pub use files::{Files, find_files};
 pub use fit::{DetectorBuilder, ThresholdRule};
 pub use front_end::FrontEnd;
-pub use method::{AnyMethod, DetectActivity, HeldOut, IntoMethod, Labels, Method, Needs, Registry, Score, Training};
+pub use method::{
+    AnyMethod, DetectActivity, HeldOut, IntoMethod, Labels, Method, Needs, Registry, Score, Scorer, Training,
+};
 pub use mix::{Mixed, Mixer};
 pub use model_file::{FORMAT_VERSION, State};
+pub use monitor::{Heard, Monitor, Observation};
 pub use reason::{Change, Reason};
 pub use stethos_audio::{self as audio, Activity, ActivityLog, Channel};
 pub use stethos_denoise as denoise;

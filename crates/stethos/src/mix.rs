@@ -47,11 +47,18 @@ impl Mixer {
         channel: Channel,
         seed: u64,
     ) -> Result<Self> {
-        let energy = |path: &PathBuf| {
-            let samples = Reader::open(path, channel, None).ok()?.read_to_end().ok()?;
-            Some((ClipName::parse(path).section, mean_power(&samples) * samples.len() as f64, samples.len() as f64))
-        };
-        let mut energies: Vec<_> = reference.par_iter().filter_map(energy).collect();
+        let mixed: std::collections::HashSet<&PathBuf> = clips.iter().collect();
+        let energy =
+            |path: &PathBuf| match Reader::open(path, channel, None).and_then(|mut reader| reader.read_to_end()) {
+                Ok(samples) => Some(Ok((
+                    ClipName::parse(path).section,
+                    mean_power(&samples) * samples.len() as f64,
+                    samples.len() as f64,
+                ))),
+                // A clip's own failure is reported when it is mixed.
+                Err(error) => (!mixed.contains(path)).then_some(Err(error)),
+            };
+        let mut energies = reference.par_iter().filter_map(energy).collect::<Result<Vec<_>, _>>()?;
         energies.sort_by(|a, b| a.1.total_cmp(&b.1));
         let mut sums: HashMap<Option<String>, (f64, f64)> = HashMap::new();
         for (section, energy, length) in energies {

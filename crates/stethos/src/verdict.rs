@@ -4,7 +4,7 @@ use crate::{Reason, Score};
 
 /// A sound this short may be a passing one. It colours every window that touches it, so an excess
 /// counts only if it outlasts a window by more than this.
-const PASSING_SECONDS: f64 = 5.0;
+pub(crate) const PASSING_SECONDS: f64 = 5.0;
 
 /// What a [`Detector`](crate::Detector) makes of a clip.
 #[derive(Clone, Debug, PartialEq)]
@@ -28,6 +28,8 @@ pub struct Verdict {
     pub judged_below_hz: Option<f64>,
     /// Every window that was scored, in order. A short clip is one window.
     pub windows: Vec<WindowScore>,
+    /// About how much of a long clip was digital silence, and could not be judged.
+    pub silent_seconds: f64,
     /// Faults of the file that did not keep it from being read.
     pub warnings: Vec<Warning>,
 }
@@ -50,8 +52,9 @@ pub struct WindowScore {
     pub reason: Option<Reason>,
 }
 
-/// The window that sets a clip's score: the lowest of the best run that is long enough, or the
-/// lowest of all where none is. Time in which nothing could be scored does not count.
+/// The window that sets a clip's score: the lowest of the best run that is long enough. Time in which
+/// nothing could be scored does not count. A clip too short for a run cannot tell a passing sound from a
+/// lasting one, so its middling window decides.
 pub(crate) fn deciding_window(windows: &[WindowScore], window_seconds: f64, hop_seconds: f64) -> Option<&WindowScore> {
     let by_score = |a: &&WindowScore, b: &&WindowScore| a.score.value.total_cmp(&b.score.value);
     let lowest_of_run = |first: usize| {
@@ -62,7 +65,11 @@ pub(crate) fn deciding_window(windows: &[WindowScore], window_seconds: f64, hop_
         })?;
         windows[first..first + length + 2].iter().min_by(by_score)
     };
-    (0..windows.len()).map_while(lowest_of_run).max_by(by_score).or_else(|| windows.iter().min_by(by_score))
+    (0..windows.len()).map_while(lowest_of_run).max_by(by_score).or_else(|| {
+        let mut sorted: Vec<&WindowScore> = windows.iter().collect();
+        sorted.sort_by(by_score);
+        sorted.get(windows.len() / 2).copied()
+    })
 }
 
 #[cfg(test)]
@@ -89,7 +96,7 @@ mod tests {
     }
 
     #[test]
-    fn a_clip_shorter_than_a_run_is_anomalous_only_throughout() {
-        assert_eq!((level(0.0..30.0, 5), level(0.0..4.0, 5)), (9.0, 1.0));
+    fn a_clip_shorter_than_a_run_follows_most_of_its_windows() {
+        assert_eq!((level(14.0..30.0, 5), level(0.0..4.0, 5)), (9.0, 1.0));
     }
 }

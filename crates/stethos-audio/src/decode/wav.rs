@@ -11,14 +11,11 @@ use symphonia::core::codecs::audio::AudioCodecParameters;
 use symphonia::core::packet::Packet;
 use symphonia::core::units::{Duration, Timestamp};
 
-use super::wav_format::{FORMAT_BYTES, WavFormat};
+use super::wav_format::WavFormat;
+use super::wav_header::{CHUNK_HEADER_BYTES, Header, chunk_header};
 use crate::{Error, Result, Warning};
 
 const FRAMES_PER_PACKET: u64 = 4096;
-const RIFF_HEADER_BYTES: u64 = 12;
-const CHUNK_HEADER_BYTES: u64 = 8;
-/// Bounds the search for the samples in a file that is all zeros or tiny chunks.
-const MAX_CHUNKS: usize = 10_000;
 /// What recorders write while they do not know the size: 0, or the largest signed or unsigned number.
 const PLACEHOLDER_SIZES: [u64; 3] = [0, i32::MAX as u64, u32::MAX as u64];
 /// Metadata that is told by its name alone, so that it is not taken for sound even when it is cut.
@@ -38,10 +35,12 @@ impl WavData {
         warnings: &mut Vec<Warning>,
     ) -> Result<(Self, AudioCodecParameters)> {
         let failed = |cause: io::Error| match cause.kind() {
-            ErrorKind::UnexpectedEof => Error::damaged(path, "it has no format chunk followed by a data chunk"),
+            ErrorKind::UnexpectedEof | ErrorKind::InvalidData => {
+                Error::damaged(path, "it has no format chunk followed by a data chunk")
+            }
             _ => Error::io(path, cause),
         };
-        let header = Header::read(&mut file).map_err(failed)?;
+        let header = file.rewind().and_then(|()| Header::read(&mut io::BufReader::new(&file))).map_err(failed)?;
         let format = WavFormat::parse(path, &header.format)?;
         let (bytes, warning) = header.true_data_size(&mut file, &format).map_err(failed)?;
         warnings.extend(warning);
@@ -92,46 +91,7 @@ impl WavData {
     }
 }
 
-struct Header {
-    format: [u8; FORMAT_BYTES],
-    riff_size: u64,
-    data_start: u64,
-    data_size: u64,
-}
-
 impl Header {
-    fn read(file: &mut File) -> io::Result<Self> {
-        let (_, mut riff_size) = chunk_at(file, 0)?;
-        let (mut format, mut long_data_size) = (None, None);
-        let mut position = RIFF_HEADER_BYTES;
-        for _ in 0..MAX_CHUNKS {
-            let (id, size) = chunk_at(file, position)?;
-            position += CHUNK_HEADER_BYTES;
-            match (&id, format) {
-                (b"ds64", _) => {
-                    riff_size = u64::from_le_bytes(read_array(file)?);
-                    long_data_size = Some(u64::from_le_bytes(read_array(file)?));
-                }
-                (b"fmt ", _) => {
-                    let mut chunk = [0; FORMAT_BYTES];
-                    file.read_exact(&mut chunk[..FORMAT_BYTES.min(size as usize)])?;
-                    format = Some(chunk);
-                }
-                (b"data", Some(format)) => {
-                    let data_size = long_data_size.filter(|_| size == u64::from(u32::MAX)).unwrap_or(size);
-                    return Ok(Self { format, riff_size, data_start: position, data_size });
-                }
-                _ => {}
-            }
-            position += size;
-            // Chunks are padded to an even size with a zero, but some writers forget to.
-            if size % 2 == 1 && chunk_at(file, position)?.0[0] == 0 {
-                position += 1;
-            }
-        }
-        Err(ErrorKind::UnexpectedEof.into())
-    }
-
     /// The number of bytes that really are samples, and what is wrong with the header.
     fn true_data_size(&self, file: &mut File, format: &WavFormat) -> io::Result<(u64, Option<Warning>)> {
         let file_size = file.metadata()?.len();
@@ -170,12 +130,5 @@ impl Header {
 /// The name and size of the chunk at `position`.
 fn chunk_at(file: &mut File, position: u64) -> io::Result<([u8; 4], u64)> {
     file.seek(SeekFrom::Start(position))?;
-    let [id @ .., a, b, c, d] = read_array::<8>(file)?;
-    Ok((id, u32::from_le_bytes([a, b, c, d]).into()))
-}
-
-fn read_array<const N: usize>(file: &mut File) -> io::Result<[u8; N]> {
-    let mut bytes = [0; N];
-    file.read_exact(&mut bytes)?;
-    Ok(bytes)
+    chunk_header(file)
 }

@@ -6,10 +6,10 @@ use symphonia::core::audio::Channels;
 use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, well_known as codecs};
 
 use crate::limits::{check_channels, check_rate};
-use crate::{Error, Result};
+use crate::{Error, Pcm, Result};
 
 /// The length of the chunk in its longest, extensible form.
-pub(super) const FORMAT_BYTES: usize = 40;
+pub(crate) const FORMAT_BYTES: usize = 40;
 
 const PCM: u16 = 1;
 const FLOAT: u16 = 3;
@@ -18,18 +18,18 @@ const MU_LAW: u16 = 7;
 const EXTENSIBLE: u16 = 0xFFFE;
 
 #[derive(Debug)]
-pub(super) struct WavFormat {
-    pub(super) rate: u32,
+pub(crate) struct WavFormat {
+    pub(crate) rate: u32,
     /// The bytes of one sample of every channel.
-    pub(super) frame_bytes: u64,
-    pub(super) is_24_in_32: bool,
-    channels: u16,
+    pub(crate) frame_bytes: u64,
+    pub(crate) is_24_in_32: bool,
+    pub(crate) channels: u16,
     codec: AudioCodecId,
 }
 
 impl WavFormat {
     /// Parses the chunk, filled up with zeros.
-    pub(super) fn parse(path: &Path, chunk: &[u8; FORMAT_BYTES]) -> Result<Self> {
+    pub(crate) fn parse(path: &Path, chunk: &[u8; FORMAT_BYTES]) -> Result<Self> {
         let short = |at: usize| u16::from_le_bytes([chunk[at], chunk[at + 1]]);
         let long = |at: usize| u32::from(short(at)) | u32::from(short(at + 2)) << 16;
         let (channels, rate, byte_rate, block_align, bits) = (short(2), long(4), long(8), short(12), short(14));
@@ -52,7 +52,20 @@ impl WavFormat {
         Ok(Self { rate, frame_bytes: frame_bytes.into(), is_24_in_32, channels, codec })
     }
 
-    pub(super) fn codec_parameters(&self, frames_per_packet: u64) -> AudioCodecParameters {
+    /// The format of samples without a header.
+    pub(crate) fn raw(path: &Path, encoding: Pcm, channels: u16, rate: u32) -> Result<Self> {
+        check_channels(&path.into(), channels.into())?;
+        check_rate(&path.into(), rate)?;
+        let (codec, sample_bytes) = match encoding {
+            Pcm::S16 => (codecs::CODEC_ID_PCM_S16LE, 2),
+            Pcm::S24 => (codecs::CODEC_ID_PCM_S24LE, 3),
+            Pcm::S32 => (codecs::CODEC_ID_PCM_S32LE, 4),
+            Pcm::F32 => (codecs::CODEC_ID_PCM_F32LE, 4),
+        };
+        Ok(Self { rate, frame_bytes: sample_bytes * u64::from(channels), is_24_in_32: false, channels, codec })
+    }
+
+    pub(crate) fn codec_parameters(&self, frames_per_packet: u64) -> AudioCodecParameters {
         let mut parameters = AudioCodecParameters::new();
         parameters
             .for_codec(self.codec)

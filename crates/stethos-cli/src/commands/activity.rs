@@ -6,7 +6,7 @@ use stethos::{ActivityLog, Detector, Error};
 
 use crate::console::Console;
 use crate::inputs::{Annotations, find};
-use crate::outputs::prepare_file;
+use crate::outputs::prepare_data;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Activity {
@@ -31,7 +31,7 @@ impl Activity {
         }
         let files = find(&self.inputs, console)?;
         if let Some(output) = &self.output {
-            prepare_file(output, files.paths().chain([self.model.as_path()]))?;
+            prepare_data(output, "csv", files.paths().chain([self.model.as_path()]))?;
         }
         let clips = Annotations { activity: None, section: self.section }.clips(&files, console)?;
         let mut log = ActivityLog::new();

@@ -42,7 +42,7 @@ pub(crate) struct Fit {
     /// The network's width, a multiple of 64
     #[arg(long, value_name = "N", default_value_t = Size::default().channels)]
     width: usize,
-    /// Let the network hear the future too, which rules out live use
+    /// Let the network hear the future too, which delays live use by 4 s
     #[arg(long)]
     non_causal: bool,
     /// The same recordings and seed give the same denoiser

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail};
 use stethos::eval::{Metrics, Row, evaluate_scores, evaluate_submission};
 
+use super::Format;
 use crate::table::write_table;
 
 #[derive(Debug, clap::Args)]
@@ -17,12 +18,6 @@ pub(crate) struct Eval {
     /// How to print the figures, which are fractions
     #[arg(long, default_value = "table")]
     format: Format,
-}
-
-#[derive(Clone, Copy, Debug, clap::ValueEnum)]
-pub(super) enum Format {
-    Table,
-    Json,
 }
 
 impl Eval {

@@ -6,7 +6,7 @@ use stethos::{Clip, FrontEnd};
 
 use crate::console::Console;
 use crate::inputs::{ChannelChoice, count};
-use crate::outputs::prepare_file;
+use crate::outputs::prepare_data;
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Features {
@@ -34,7 +34,7 @@ impl Features {
         )?;
         let (log_mel, warnings) = front_end.log_mel(&Clip::file(&self.file))?;
         console.warn(Some(&self.file), &warnings);
-        prepare_file(&self.output, [self.file.as_path()])?;
+        prepare_data(&self.output, "npy", [self.file.as_path()])?;
         log_mel.write_npy(&self.output)?;
         console.note(format_args!(
             "Wrote {} frames of {} bands to {}",

@@ -1,11 +1,13 @@
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Result, bail};
 use stethos::outliers::FalseAlarmRate;
-use stethos::{AnyMethod, Detector, DetectorBuilder, Labels, Registry, ThresholdRule, methods};
+use stethos::{AnyMethod, Channel, Clip, Detector, DetectorBuilder, Labels, Registry, ThresholdRule, methods};
 
 use crate::console::Console;
 use crate::inputs::{Annotations, ChannelChoice, GainChoice, count, find_healthy, positive};
+use crate::live::listening::record;
+use crate::live::source::SourceOptions;
 use crate::outputs::prepare_file;
 
 const METHODS: &str = "\
@@ -22,10 +24,10 @@ Methods:
   A+B                   The sum of any methods' standardised scores";
 
 #[derive(Debug, Default, clap::Args)]
-#[command(after_help = METHODS)]
+#[command(after_help = METHODS, mut_arg("gain", |gain| gain.requires("denoiser")))]
 pub(crate) struct Fit {
-    /// Audio files, log-mel .npy files, or folders of them
-    #[arg(required = true, value_name = "INPUT")]
+    /// Audio files, log-mel .npy files, or folders of them. With --listen: `-`, one file, or none for the microphone
+    #[arg(required_unless_present = "listen", value_name = "INPUT")]
     pub(super) inputs: Vec<PathBuf>,
     /// The model file to write. If the fit fails, an existing one stays as it is
     #[arg(short, long, value_name = "MODEL")]
@@ -69,6 +71,11 @@ pub(crate) struct Fit {
     denoiser: Option<PathBuf>,
     #[command(flatten)]
     gain: GainChoice,
+    /// Learn from this many seconds of live sound; 1000 can promise the default false-alarm rate
+    #[arg(long, value_name = "SECONDS", value_parser = positive, conflicts_with = "activity", help_heading = "Live sound")]
+    listen: Option<f32>,
+    #[command(flatten)]
+    source: SourceOptions,
 }
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
@@ -100,6 +107,9 @@ fn set<T>(
 
 impl Fit {
     pub(super) fn run(mut self, console: &Console) -> Result<()> {
+        if self.listen.is_some() || self.inputs.iter().any(|input| input == "-") {
+            return self.run_live(console);
+        }
         let files = find_healthy(&self.inputs, console)?;
         prepare_file(
             &self.output,
@@ -121,6 +131,29 @@ impl Fit {
             detector.method(),
             self.output.display()
         ));
+        report_thresholds(&detector, console);
+        Ok(())
+    }
+
+    /// Without --listen, standard input is read to its end.
+    fn run_live(&self, console: &Console) -> Result<()> {
+        if self.inputs.len() > 1 {
+            bail!("live sound comes from one source: `-`, a file, or with no input the microphone");
+        }
+        prepare_file(&self.output, self.inputs.iter().chain(&self.denoiser).map(PathBuf::as_path))?;
+        let (builder, folder) = (self.builder(console)?, tempfile::tempdir()?);
+        let source = self.source.open(
+            self.inputs.first().map(PathBuf::as_path),
+            self.channel.channel,
+            self.sample_rate.unwrap_or(0),
+        )?;
+        let recording = folder.path().join("recording.wav");
+        record(source, self.listen.map_or(f64::INFINITY, f64::from), &recording, console)?;
+
+        let clip = self.annotations.section.iter().fold(Clip::file(recording), Clip::with_section);
+        let detector = builder.channel(Channel::default()).fit([clip])?.with_channel(self.channel.channel);
+        detector.save(&self.output)?;
+        console.note(format_args!("Fitted {}, and wrote {}", detector.method(), self.output.display()));
         report_thresholds(&detector, console);
         Ok(())
     }
@@ -160,7 +193,7 @@ pub(super) fn report_thresholds(detector: &Detector, console: &Console) {
         ));
         if let Some(promised) = calibration.promised_rate.filter(|&promised| promised > asked * (1.0 + 1e-9)) {
             console.note(format_args!(
-                "note: {clips} held-out clips can promise only {:.1}%, so that threshold is an estimate; a promise of {} takes {}",
+                "note: {clips} held-out clips can promise only {:.1}%, so that threshold is a cautious estimate, which lets slight faults pass; a promise of {} takes {}",
                 100.0 * promised,
                 percent(asked),
                 (1.0 / asked).ceil() - 1.0

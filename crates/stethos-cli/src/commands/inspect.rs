@@ -5,6 +5,7 @@ use anyhow::Result;
 use serde_json::{Value, json};
 use stethos::{Channel, Detector};
 
+use super::Format;
 use crate::table::write_table;
 
 #[derive(Debug, clap::Args)]
@@ -13,7 +14,7 @@ pub(crate) struct Inspect {
     model: PathBuf,
     /// How to print it
     #[arg(long, default_value = "table")]
-    format: super::eval::Format,
+    format: Format,
 }
 
 impl Inspect {
@@ -43,8 +44,8 @@ impl Inspect {
             "models": detector.calibrations().map(model).collect::<Result<Vec<_>>>()?,
         });
         match self.format {
-            super::eval::Format::Json => writeln!(io::stdout(), "{description:#}")?,
-            super::eval::Format::Table => write_table(&mut io::stdout(), &rows(&description))?,
+            Format::Json => writeln!(io::stdout(), "{description:#}")?,
+            Format::Table => write_table(&mut io::stdout(), &rows(&description))?,
         }
         Ok(())
     }

@@ -8,6 +8,7 @@ mod features;
 mod fit;
 mod inspect;
 mod mix;
+mod monitor;
 mod score;
 mod update;
 
@@ -18,6 +19,12 @@ use clap::CommandFactory;
 
 use crate::console::Console;
 
+#[derive(Clone, Copy, Debug, clap::ValueEnum)]
+pub(crate) enum Format {
+    Table,
+    Json,
+}
+
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Command {
     /// Simulate a machine, learn it, and judge healthy and faulty recordings of it
@@ -26,6 +33,10 @@ pub(crate) enum Command {
     Fit(Box<fit::Fit>),
     /// Judge recordings against a model
     Score(score::Score),
+    /// Listen to a machine as it runs, and raise alarms
+    Monitor(monitor::Monitor),
+    /// List the microphones
+    Microphones,
     /// Teach a model a new healthy condition, without the old recordings
     Update(update::Update),
     /// Print when the machine ran, as a log that --activity reads
@@ -55,6 +66,10 @@ impl Command {
             Self::Demo(command) => command.run(console),
             Self::Fit(command) => command.run(console),
             Self::Score(command) => command.run(console),
+            Self::Monitor(command) => command.run(console),
+            Self::Microphones => {
+                Ok(crate::table::write_table(&mut std::io::stdout(), &crate::live::microphone::list()?)?)
+            }
             Self::Update(command) => command.run(console),
             Self::Activity(command) => command.run(console),
             Self::Eval(command) => command.run(),

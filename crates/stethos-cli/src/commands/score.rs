@@ -1,7 +1,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use stethos::{Detector, Error, Labels};
+use stethos::{Detector, Error, Labels, Verdict};
 
 use crate::console::Console;
 use crate::inputs::{Annotations, find};
@@ -20,7 +20,7 @@ pub(crate) struct Score {
     /// Print every window of a long file, with its start and end
     #[arg(long)]
     windows: bool,
-    /// Exit with status 3 if any file is anomalous
+    /// Exit with status 3 if any row is anomalous
     #[arg(long)]
     fail_on_anomaly: bool,
     #[command(flatten)]
@@ -42,14 +42,11 @@ impl Score {
         let clips = self.annotations.clips(&find(&self.inputs, console)?, console)?;
         let verdicts = console.each("scoring", &clips, |clip| detector.score(clip));
         for (clip, verdict) in &verdicts {
-            console.warn(clip.path(), &verdict.warnings);
-            let narrowed = verdict.judged_below_hz.map(|hertz| {
-                format!("it holds nothing above {hertz:.0} Hz, as after a codec, so only what lies below was judged")
-            });
-            console.warn(clip.path(), narrowed.as_slice());
+            console.warn(clip.path(), &caveats(verdict, self.windows));
         }
         let anomalous = verdicts.iter().filter(|(_, verdict)| verdict.anomalous).count();
-        if self.fail_on_anomaly && anomalous > 0 {
+        let any_window = || verdicts.iter().flat_map(|(_, verdict)| &verdict.windows).any(|window| window.anomalous);
+        if self.fail_on_anomaly && (anomalous > 0 || self.windows && any_window()) {
             console.fail_on_anomaly();
         }
         verdicts::print(&verdicts, self.format, self.windows)?;
@@ -58,4 +55,22 @@ impl Score {
         }
         Ok(())
     }
+}
+
+/// What a person should know beside the verdict.
+fn caveats(verdict: &Verdict, shows_windows: bool) -> Vec<String> {
+    let mut caveats: Vec<String> = verdict.warnings.iter().map(ToString::to_string).collect();
+    if let Some(hertz) = verdict.judged_below_hz {
+        caveats.push(format!(
+            "it holds nothing above {hertz:.0} Hz, as after a codec, so only what lies below was judged"
+        ));
+    }
+    if verdict.silent_seconds > 0.0 {
+        caveats.push(format!("about {:.0} s of it are digital silence, and were not judged", verdict.silent_seconds));
+    }
+    let passing = verdict.windows.windows(2).find(|pair| pair.iter().all(|window| window.anomalous));
+    if let Some(pair) = passing.filter(|_| !verdict.anomalous && !shows_windows) {
+        caveats.push(format!("it is unusual from {:.0} s, but too briefly for an alarm; see --windows", pair[0].start));
+    }
+    caveats
 }

@@ -27,14 +27,9 @@ impl Update {
         let mut detector = Detector::load(&self.model)?;
         let (files, output) = (find_healthy(&self.inputs, console)?, self.output.as_ref().unwrap_or(&self.model));
         prepare_file(output, files.paths().chain(self.annotations.activity.as_deref()))?;
-        let failures = console.failures();
         detector.update_with(self.annotations.clips(&files, console)?, console.listener())?;
         detector.save(output)?;
-        console.note(format_args!(
-            "Added {} files, and wrote {}",
-            files.paths().len() - (console.failures() - failures),
-            output.display()
-        ));
+        console.note(format_args!("Wrote {}", output.display()));
         report_thresholds(&detector, console);
         Ok(())
     }

@@ -13,9 +13,15 @@ use crate::analysis::stft;
 use crate::snr::FLOOR;
 use crate::{Error, Result};
 
-/// Deep Xi's training, but for the epochs: its published weights took 200, on far more sound.
-pub const RECIPE: Recipe =
-    Recipe { epochs: 100, batch: 8, shard: 1, gradient_limit: 1.0, ..Recipe::new(Loss::BinaryCrossEntropy) };
+/// Deep Xi's training, but shorter: its published weights took 200 epochs of far more sound, at a steady rate.
+pub const RECIPE: Recipe = Recipe {
+    epochs: 100,
+    batch: 8,
+    shard: 1,
+    gradient_limit: 1.0,
+    anneals: true,
+    ..Recipe::new(Loss::BinaryCrossEntropy)
+};
 
 const SNRS_DB: RangeInclusive<i32> = -10..=20;
 /// The mapping's statistics come from this many mixtures, or from eight of each signal if that is fewer.

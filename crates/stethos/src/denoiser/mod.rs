@@ -114,6 +114,10 @@ impl Denoiser {
         Ok((own_rate, reader.warnings().to_vec()))
     }
 
+    pub(crate) fn stream(&self, sample_rate: u32) -> Result<stethos_denoise::Stream> {
+        Ok(self.0.stream(sample_rate)?)
+    }
+
     /// Denoises what `feed` hands to its argument, and passes that on.
     pub(crate) fn filter<T>(
         &self,
@@ -121,7 +125,7 @@ impl Denoiser {
         feed: impl FnOnce(&mut dyn FnMut(&[f32]) -> Result<()>) -> Result<T>,
         mut on_samples: impl FnMut(&[f32]) -> Result<()>,
     ) -> Result<T> {
-        let (mut stream, mut input, mut output) = (self.0.stream(sample_rate)?, Vec::new(), Vec::new());
+        let (mut stream, mut input, mut output) = (self.stream(sample_rate)?, Vec::new(), Vec::new());
         let result = feed(&mut |samples| {
             input.extend_from_slice(samples);
             if input.len() >= PIECE {

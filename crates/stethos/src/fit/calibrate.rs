@@ -28,9 +28,7 @@ pub(super) fn fit(
     let score = |model: &Erased, excerpts: &[&Erased]| {
         training.listener.map(Stage::Calibrating, excerpts, |features| Ok(method.score(model, features)?.value))
     };
-    // Copies of one file count as one recording, or each would vouch for the other.
-    let copies = recordings.chunk_by(|a, b| a.fingerprint == b.fingerprint);
-    let lengths: Vec<usize> = copies.map(|copies| copies.iter().map(|copy| copy.features.len()).sum()).collect();
+    let lengths = recordings.iter().map(|recording| recording.features.len());
     let without = |assignment: &[usize], fold: usize, training: &Training| -> Result<(Erased, Vec<f64>)> {
         let part = |inside| {
             all.iter().zip(assignment).filter(|(_, own)| (**own == fold) == inside).map(|(f, _)| *f).collect::<Vec<_>>()
@@ -42,8 +40,10 @@ pub(super) fn fit(
 
     if rule == ThresholdRule::Gamma {
         let model = method.fit(&all, training)?;
+        // A profile fits its own clips so closely that every other clip would be flagged.
+        let scores = method.held_out(&model).map_or_else(|| score(&model, &all), |held_out| Ok(held_out.scores))?;
         let calibration = Calibration {
-            threshold: gamma_threshold(&score(&model, &all)?, rate)?,
+            threshold: gamma_threshold(&scores, rate)?,
             rule,
             false_alarm_rate: rate.get(),
             promised_rate: None,
@@ -53,14 +53,27 @@ pub(super) fn fit(
         return Ok(Calibrated { model, calibration, held_out: Vec::new() });
     }
     if method.needs().single_fit {
-        let assignment = folds::assign(lengths.into_iter(), (all.len() / 2).clamp(2, SINGLE_FIT_FOLDS));
+        let mut assignment = folds::assign(lengths, (all.len() / 2).clamp(2, SINGLE_FIT_FOLDS));
+        let mut rest = &mut assignment[..];
+        for section in recordings.chunk_by(|a, b| a.section == b.section) {
+            let own = rest
+                .split_off_mut(..section.iter().map(|recording| recording.features.len()).sum())
+                .unwrap_or_default();
+            // A section that is held out whole could not be scored.
+            if own.iter().all(|&fold| fold == 0) {
+                own.fill(1);
+            }
+        }
+        if !assignment.contains(&0) {
+            return Err(Error::TooFewClips { found: all.len(), needed: 2 * all.len() });
+        }
         let (model, scores) = without(&assignment, 0, training)?;
         return calibrate(model, all.len() - scores.len(), HeldOut { excerpts: scores.len(), scores }, rate);
     }
     let model = method.fit(&all, training)?;
     let by_folds = || {
         let (count, training) = (folds::MOST.min(all.len()), training.quiet());
-        let assignment = folds::assign(lengths.into_iter(), count);
+        let assignment = folds::assign(lengths, count);
         let scores = (0..count).map(|fold| Ok(without(&assignment, fold, &training)?.1)).collect::<Result<Vec<_>>>()?;
         Ok::<_, Error>(HeldOut { scores: scores.concat(), excerpts: all.len() })
     };

@@ -8,14 +8,14 @@ use xxhash_rust::xxh3::Xxh3;
 use crate::excerpt::Cutter;
 use crate::front_end::Reading;
 use crate::method::Erased;
-use crate::{AnyMethod, Clip, Error, Labels, Result, Scope, Training};
+use crate::{AnyMethod, Clip, Error, Event, Labels, Result, Scope, Training};
 
 /// The usable excerpts of one clip, in order of time.
 pub(super) struct Recording {
     clip: Clip,
-    section: Option<String>,
+    pub(super) section: Option<String>,
     /// A seeded hash of the content. Sorting by it shuffles the clips, whatever their names or order.
-    pub(super) fingerprint: u64,
+    fingerprint: u64,
     pub(super) features: Vec<Erased>,
 }
 
@@ -50,6 +50,15 @@ pub(super) fn read(
 fn read_all(clips: &[Clip], method: &AnyMethod, cutter: Cutter, training: &Training) -> Result<Vec<Recording>> {
     let mut recordings = training.listener.read(clips, |clip| read_one(clip, method, cutter, training.seed))?;
     recordings.sort_by(|a, b| (&a.section, a.fingerprint).cmp(&(&b.section, b.fingerprint)));
+    // A copy would vouch for its original in calibration.
+    let read = recordings.len();
+    recordings.dedup_by(|a, b| a.fingerprint == b.fingerprint && a.section == b.section);
+    if recordings.len() < read {
+        training.report(Event::Notice(&format!(
+            "{} clips are copies of others, and count once",
+            read - recordings.len()
+        )))?;
+    }
     Ok(recordings)
 }
 

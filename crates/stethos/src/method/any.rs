@@ -2,7 +2,7 @@ use std::any::Any;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::{DetectActivity, Error, Excerpt, HeldOut, Method, Needs, Reason, Result, Score, State, Training};
+use crate::{DetectActivity, Error, Excerpt, HeldOut, Method, Needs, Reason, Result, Score, Scorer, State, Training};
 
 /// The features or the model of a method whose type is known only at run time.
 pub(crate) type Erased = Box<dyn Any + Send + Sync>;
@@ -35,7 +35,16 @@ impl std::ops::Deref for AnyMethod {
 struct Eraser<M>(M);
 
 fn restore<T: 'static>(erased: &Erased) -> Result<&T> {
-    erased.downcast_ref().ok_or_else(|| Error::Method("the value belongs to another method".into()))
+    erased.downcast_ref().ok_or_else(foreign)
+}
+
+fn foreign() -> Error {
+    Error::Method("the value belongs to another method".into())
+}
+
+/// NaN is above no threshold, so it must not pass as a score.
+fn finite(score: Score) -> Result<Score> {
+    if score.value.is_finite() { Ok(score) } else { Err(Error::NonFiniteScore) }
 }
 
 fn restore_all<'a, T: 'static>(erased: &[&'a Erased]) -> Result<Vec<&'a T>> {
@@ -62,11 +71,13 @@ impl<M: Method> Method for Eraser<M> {
         Ok(Box::new(self.0.fit(&restore_all(healthy)?, training)?))
     }
 
-    /// NaN is above no threshold, so it must not pass as a score.
     fn score(&self, model: &Erased, features: &Erased) -> Result<Score> {
-        Some(self.0.score(restore(model)?, restore(features)?)?)
-            .filter(|score| score.value.is_finite())
-            .ok_or(Error::NonFiniteScore)
+        finite(self.0.score(restore(model)?, restore(features)?)?)
+    }
+
+    fn scorer<'a>(&'a self, model: &'a Erased) -> Scorer<'a> {
+        let mut scorer = model.downcast_ref().map(|model| self.0.scorer(model));
+        Box::new(move |excerpt| finite(scorer.as_mut().ok_or_else(foreign)?(excerpt)?))
     }
 
     fn save(&self, model: &Erased) -> Result<State> {

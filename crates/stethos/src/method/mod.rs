@@ -46,6 +46,12 @@ pub trait Method: Send + Sync + 'static {
     /// Restores a model that reads frames of `bands` values.
     fn load(&self, state: &State, bands: usize) -> Result<Self::Model>;
 
+    /// Scores excerpt after excerpt, as [`features`](Self::features) and [`score`](Self::score) do.
+    /// A method can override this to keep its buffers from one to the next.
+    fn scorer<'a>(&'a self, model: &'a Self::Model) -> Scorer<'a> {
+        Box::new(move |excerpt| self.score(model, &self.features(excerpt)?))
+    }
+
     /// The scores that the healthy excerpts got when they were held out, for a method whose `fit`
     /// works them out anyway. Otherwise the detector fits again for each fold.
     fn held_out(&self, _model: &Self::Model) -> Option<HeldOut> {
@@ -74,6 +80,9 @@ pub trait Method: Send + Sync + 'static {
         None
     }
 }
+
+/// See [`Method::scorer`].
+pub type Scorer<'a> = Box<dyn FnMut(&Arc<Excerpt>) -> Result<Score> + Send + 'a>;
 
 /// Tells when a machine runs.
 pub trait DetectActivity {

@@ -81,7 +81,8 @@ pub(crate) fn write(path: &Path, kind: &str, header: &impl Serialize, state: &St
         let bytes =
             safetensors::serialize(tensors.collect::<Result<Vec<_>>>()?, Some(metadata)).map_err(Error::damaged)?;
         check_size(bytes.len() as u64)?;
-        let mut file = AtomicWriteFile::open(path)?;
+        // A link stays a link, to the new file.
+        let mut file = AtomicWriteFile::open(path.canonicalize().as_deref().unwrap_or(path))?;
         file.write_all(&bytes)?;
         Ok(file.commit()?)
     };
@@ -109,7 +110,12 @@ pub(crate) fn read<H: DeserializeOwned, T>(
         if envelope.format > FORMAT_VERSION {
             return Err(Error::NewerFormat { found: envelope.format, supported: FORMAT_VERSION });
         }
-        let header = envelope.contents.remove(kind).ok_or_else(|| Error::damaged(format!("it holds no {kind}")))?;
+        let header = envelope.contents.remove(kind).ok_or_else(|| {
+            Error::damaged(format!(
+                "it holds no {kind}, but a {}",
+                envelope.contents.keys().next().map_or("blank", String::as_str)
+            ))
+        })?;
         let tensors = SafeTensors::deserialize(&bytes).map_err(unreadable)?;
         let arrays = tensors.iter().map(|(name, tensor)| Ok((name.to_owned(), Array::from_tensor(&tensor)?)));
         let state = State { arrays: arrays.collect::<Result<_>>()? };

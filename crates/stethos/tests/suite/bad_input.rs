@@ -48,11 +48,15 @@ fn bad_settings_and_too_few_clips_are_errors() {
 
 #[test]
 fn odd_but_valid_training_sets_give_a_model() {
-    let one = clip(sound(&fan(), 1.0, 0));
+    let few: Vec<Clip> = (0..12).map(|seed| clip(sound(&fan(), 1.0, seed))).collect();
     for bands in [1, 2, 5, 17, 128] {
-        let detector = Detector::builder().bands(bands).fit(vec![one.clone(); 25]).unwrap();
-        assert!(detector.score(&one).unwrap().score.is_finite());
+        assert!(Detector::builder().bands(bands).fit(&few).unwrap().score(&few[0]).unwrap().score.is_finite());
     }
+    let (detector, notices) = fit_listening(Detector::builder(), &[&few[..4], &few[..4]].concat());
+    assert!(
+        notices[0].starts_with("4 clips are copies")
+            && saved(&detector) == saved(&Detector::builder().fit(&few[..4]).unwrap())
+    );
     let telephone: Vec<Clip> = (0..3).map(|seed| Clip::from_samples(sound(&fan(), 1.0, seed), 8000).unwrap()).collect();
     assert_eq!(Detector::builder().fit(telephone).unwrap().front_end().settings().sample_rate, 8000);
 }

@@ -4,6 +4,7 @@
 mod bad_input;
 mod custom_method;
 mod model_file;
+mod monitor;
 #[cfg(feature = "networks")]
 mod networks;
 mod profile;

@@ -113,3 +113,15 @@ fn another_rate_or_a_low_pass_filter_is_no_fault() {
         assert!(!filtered.anomalous && (5000.0..6000.0).contains(&filtered.judged_below_hz.unwrap()));
     }
 }
+
+#[test]
+fn padding_and_dropouts_are_no_fault() {
+    let detector = Detector::builder().fit(clips(&fan(), None, 0..40)).unwrap();
+    for hole in [0..400, 0..1024, 0..4000, 30_000..32_000, 63_000..64_000] {
+        let mut samples = sound(&fan(), SECONDS, 99);
+        samples[hole.clone()].fill(0.0);
+        assert!(!detector.score(&clip(samples)).unwrap().anomalous, "{hole:?}");
+    }
+    let died = detector.score(&clip([sound(&fan(), 20.0, 0), vec![0.0; 30 * RATE as usize]].concat())).unwrap();
+    approx::assert_abs_diff_eq!(died.silent_seconds, 30.0, epsilon = 1.5);
+}

@@ -3,7 +3,7 @@
 use stethos_features::{Pooling, Views};
 use stethos_outliers::{LevelGaussian, Probes, Residual};
 
-use super::scale::Raw;
+use super::scale::{FLUTTER, Raw, STEADY};
 use super::summary::Summary;
 use crate::Result;
 
@@ -13,6 +13,8 @@ const VARIATION_WORTH: f64 = 3.0;
 const EMPTIED_DB: f64 = -3.0;
 /// A line is measured against the median of this many bands to each side.
 const LINE_REACH: usize = 4;
+
+pub(super) type Residuals = [Residual; 3];
 
 /// For the steady, onset and flutter views.
 #[derive(Debug)]
@@ -32,26 +34,27 @@ impl Gaussians {
         ]))
     }
 
-    pub(super) fn residuals(&self, views: &Views) -> [Residual; 3] {
-        let [steady, onset, flutter] = &self.0;
-        [steady.residual(&views.steady), onset.residual(&views.onset), flutter.residual(&views.flutter)]
-    }
-
-    /// The residuals of a clip that is low-passed from band `cut` on, if healthy clips have sound there.
-    pub(super) fn residuals_below(&self, views: &Views, cut: usize) -> Option<[Residual; 3]> {
-        let ([steady, onset, flutter], kept) = (&self.0, views.steady.len());
-        let is_emptied = cut < kept && steady.residual(&views.steady).offsets().last()? < EMPTIED_DB;
-        is_emptied.then(|| {
-            [
-                steady.residual_without(&views.steady, |band| band >= cut),
-                onset.residual_without(&views.onset, |band| band >= cut),
-                flutter.residual_without(&views.flutter, |value| Pooling::flutter_bands(kept, value).end > cut),
-            ]
-        })
+    /// Fills `residuals`. Bands from `low_pass` on are left out if healthy clips have sound there, and
+    /// the result says whether they were.
+    pub(super) fn compare(&self, views: &Views, low_pass: Option<usize>, residuals: &mut Residuals) -> bool {
+        for ((gaussian, view), residual) in
+            self.0.iter().zip([&views.steady, &views.onset, &views.flutter]).zip(&mut *residuals)
+        {
+            gaussian.compare(view, residual);
+        }
+        let Some(cut) = low_pass.filter(|_| residuals[STEADY].offsets().last() < Some(&EMPTIED_DB)) else {
+            return false;
+        };
+        for (view, (gaussian, residual)) in self.0.iter().zip(residuals).enumerate() {
+            let end =
+                |value| if view == FLUTTER { Pooling::flutter_bands(views.steady.len(), value).end } else { value + 1 };
+            gaussian.leave_out(residual, |value| end(value) > cut);
+        }
+        true
     }
 }
 
-pub(super) fn raw_scores([steady, onset, flutter]: &[Residual; 3], probes: &Probes) -> Raw {
+pub(super) fn raw_scores([steady, onset, flutter]: &Residuals, probes: &Probes) -> Raw {
     let log = |score: f64| (score + 1e-6).ln();
     [log(probes.energy(steady)), log(probes.energy(onset)), log(flutter.contributions().sum()), tallest_line(steady).1]
 }
@@ -60,7 +63,7 @@ pub(super) fn raw_scores([steady, onset, flutter]: &[Residual; 3], probes: &Prob
 ///
 /// Lines that come and go in the background make a Gaussian tolerant of all lines, even a loud whistle.
 pub(super) fn tallest_line(steady: &Residual) -> (usize, f64) {
-    let offsets: Vec<f64> = steady.offsets().collect();
+    let offsets = steady.offsets();
     let last = offsets.len().saturating_sub(1);
     let mut tallest = (0, f64::MIN);
     for (band, &offset) in offsets.iter().enumerate() {

@@ -10,11 +10,12 @@ mod suspects;
 
 use std::sync::Arc;
 
-use stethos_features::Pooling;
+use stethos_features::{Pooling, Views};
 
+use self::gaussians::Residuals;
 use self::model::{Member, Model};
 use self::summary::Summary;
-use crate::{Error, Event, Excerpt, HeldOut, Labels, Method, Needs, Reason, Result, Score, State, Training};
+use crate::{Error, Event, Excerpt, HeldOut, Labels, Method, Needs, Reason, Result, Score, Scorer, State, Training};
 
 /// With fewer frames of the machine running, about a quarter of a second, there is nothing to pool.
 const FEWEST_FRAMES: usize = 8;
@@ -37,10 +38,32 @@ pub struct Summarised {
     place: String,
 }
 
-fn pooling(excerpt: &Excerpt) -> Result<Pooling> {
-    let running = excerpt.judged().map_or(usize::MAX, |mask| mask.iter().filter(|&&running| running).count());
-    let pooling = Pooling::new(excerpt.log_mel(), excerpt.judged()).filter(|_| running >= FEWEST_FRAMES);
-    pooling.ok_or(Error::NeverActive { seconds: FEWEST_FRAMES as f64 * excerpt.frame_seconds() })
+/// Works in the memory of a `used` one.
+fn pooling(excerpt: &Excerpt, used: Option<Pooling>) -> Result<Pooling> {
+    let (log_mel, mask) = (excerpt.log_mel(), excerpt.judged());
+    let running = mask.map_or(usize::MAX, |mask| mask.iter().filter(|&&running| running).count());
+    let pooling = used.map_or_else(|| Pooling::new(log_mel, mask), |used| used.refilled(log_mel, mask));
+    pooling
+        .filter(|_| running >= FEWEST_FRAMES)
+        .ok_or(Error::NeverActive { seconds: FEWEST_FRAMES as f64 * excerpt.frame_seconds() })
+}
+
+fn low_pass(pooling: &Pooling, excerpt: &Excerpt) -> Option<(usize, f64)> {
+    pooling.low_pass().map(|band| (band, excerpt.hertz(band..band).start))
+}
+
+fn judge(
+    model: &Model,
+    views: &Views,
+    frames: f32,
+    low_pass: Option<(usize, f64)>,
+    residuals: &mut Residuals,
+) -> Score {
+    let comparison = model.compare(views, frames, low_pass.map(|(band, _)| band), residuals);
+    Score {
+        judged_below_hz: low_pass.filter(|_| comparison.is_narrowed).map(|(_, hertz)| hertz),
+        ..comparison.score.into()
+    }
 }
 
 impl Method for Profile {
@@ -56,9 +79,10 @@ impl Method for Profile {
     }
 
     fn features(&self, excerpt: &Arc<Excerpt>) -> Result<Summarised> {
+        let mut pooling = pooling(excerpt, None)?;
         Ok(Summarised {
-            summary: Summary::of(&pooling(excerpt)?).into(),
-            low_pass: Pooling::low_pass(excerpt.log_mel()).map(|band| (band, excerpt.hertz(band..band).start)),
+            summary: Summary::of(&mut pooling).into(),
+            low_pass: low_pass(&pooling, excerpt),
             first_frame: excerpt.first_frame,
             place: excerpt.place(),
         })
@@ -66,12 +90,9 @@ impl Method for Profile {
 
     fn fit(&self, healthy: &[&Summarised], training: &Training) -> Result<Model> {
         let mut members = Vec::with_capacity(healthy.len());
-        let (mut group, mut opening) = (0, None);
+        let mut group = 0;
         for clip in healthy {
-            // Copies of a recording lie side by side, and must not vouch for each other.
-            if clip.first_frame == 0 && opening.replace(&clip.summary) != Some(&clip.summary) {
-                group += 1;
-            }
+            group += usize::from(clip.first_frame == 0);
             members.push(Member { summary: clip.summary.clone(), group, weight: 1 });
         }
         let filtered: Vec<f64> = healthy.iter().filter_map(|clip| Some(clip.low_pass?.1)).collect();
@@ -104,18 +125,21 @@ impl Method for Profile {
     }
 
     fn score(&self, model: &Model, clip: &Summarised) -> Result<Score> {
-        let comparison = model.compare(&clip.summary, clip.low_pass.map(|(band, _)| band));
-        let judged_below_hz = clip.low_pass.filter(|_| comparison.is_narrowed).map(|(_, hertz)| hertz);
-        Ok(Score { judged_below_hz, ..comparison.score.into() })
+        Ok(judge(model, &clip.summary.whole, clip.summary.frames, clip.low_pass, &mut Residuals::default()))
+    }
+
+    fn scorer<'a>(&'a self, model: &'a Model) -> Scorer<'a> {
+        let (mut used, mut views, mut residuals) = (None, Views::default(), Residuals::default());
+        Box::new(move |excerpt| {
+            let refilled = pooling(excerpt, used.take())?;
+            let pooling = used.insert(refilled);
+            pooling.take_views(None, &mut views);
+            Ok(judge(model, &views, pooling.frames() as f32, low_pass(pooling, excerpt), &mut residuals))
+        })
     }
 
     fn explain(&self, model: &Model, clip: &Summarised, excerpt: &Excerpt) -> Option<Reason> {
-        reason::explain(
-            model,
-            model.compare(&clip.summary, clip.low_pass.map(|(band, _)| band)),
-            &pooling(excerpt).ok()?,
-            excerpt,
-        )
+        reason::explain(model, &clip.summary, &pooling(excerpt, None).ok()?, excerpt)
     }
 
     fn save(&self, model: &Model) -> Result<State> {

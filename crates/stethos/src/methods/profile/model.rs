@@ -4,10 +4,10 @@ use std::array::from_fn;
 use std::sync::{Arc, OnceLock};
 
 use rayon::prelude::*;
-use stethos_features::Pooling;
-use stethos_outliers::{LevelGaussian, Locator, Probes, Residual};
+use stethos_features::{Pooling, Views};
+use stethos_outliers::{LevelGaussian, Locator, Probes};
 
-use super::gaussians::{Gaussians, raw_scores};
+use super::gaussians::{Gaussians, Residuals, raw_scores};
 use super::scale::{Raw, Scale, Tally};
 use super::shortness::Shortness;
 use super::summary::Summary;
@@ -47,8 +47,6 @@ pub(super) struct Comparison {
     pub(super) score: f64,
     /// The four standardised scores.
     pub(super) parts: Raw,
-    /// Of the three views.
-    pub(super) residuals: [Residual; 3],
     pub(super) is_narrowed: bool,
 }
 
@@ -71,7 +69,11 @@ impl Model {
         };
         let mut fits = (0..count + 1).into_par_iter().with_max_len(1).map(without).collect::<Result<Vec<_>>>()?;
 
-        let raw = |index: usize, views| raw_scores(&fits[assignment[index]].residuals(views), &probes);
+        let raw = |index: usize, views| {
+            let mut residuals = Residuals::default();
+            fits[assignment[index]].compare(views, None, &mut residuals);
+            raw_scores(&residuals, &probes)
+        };
         let raws: Vec<Raw> =
             members.par_iter().enumerate().map(|(index, member)| raw(index, &member.summary.whole)).collect();
         let growth = |index: usize| {
@@ -83,7 +85,7 @@ impl Model {
         let shortness = Shortness::measure(&members, &growths);
 
         let raws: Vec<Raw> =
-            raws.iter().zip(&members).map(|(&raw, member)| shortness.correct(raw, &member.summary)).collect();
+            raws.iter().zip(&members).map(|(&raw, member)| shortness.correct(raw, member.summary.frames)).collect();
         let weighted = raws.iter().zip(&members).flat_map(|(&raw, member)| std::iter::repeat_n(raw, member.weight));
         let tally = Tally::new(&weighted.collect::<Vec<_>>());
         let held_out = raws.iter().map(|&raw| tally.scale(Some(raw)).fuse(raw)).collect();
@@ -109,12 +111,16 @@ impl Model {
     }
 
     /// Sets a clip against the profile, leaving out the bands from `low_pass` on if they were emptied.
-    pub(super) fn compare(&self, summary: &Summary, low_pass: Option<usize>) -> Comparison {
-        let narrowed = low_pass.and_then(|cut| self.gaussians.residuals_below(&summary.whole, cut));
-        let is_narrowed = narrowed.is_some();
-        let residuals = narrowed.unwrap_or_else(|| self.gaussians.residuals(&summary.whole));
-        let raw = self.shortness.correct(raw_scores(&residuals, &self.probes), summary);
-        Comparison { score: self.scale.fuse(raw), parts: self.scale.standardise(raw), residuals, is_narrowed }
+    pub(super) fn compare(
+        &self,
+        views: &Views,
+        frames: f32,
+        low_pass: Option<usize>,
+        residuals: &mut Residuals,
+    ) -> Comparison {
+        let is_narrowed = self.gaussians.compare(views, low_pass, residuals);
+        let raw = self.shortness.correct(raw_scores(residuals, &self.probes), frames);
+        Comparison { score: self.scale.fuse(raw), parts: self.scale.standardise(raw), is_narrowed }
     }
 
     pub(super) fn locator(&self, view: usize) -> Option<&Locator> {

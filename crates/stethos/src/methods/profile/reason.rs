@@ -2,17 +2,19 @@
 
 use stethos_features::Pooling;
 
-use super::gaussians::tallest_line;
-use super::model::{Comparison, Model};
+use super::gaussians::{Residuals, tallest_line};
+use super::model::Model;
 use super::scale::{FLUTTER, LINE, ONSET, STEADY};
+use super::summary::Summary;
 use crate::{Change, Excerpt, Reason};
 
 fn largest(values: impl IntoIterator<Item = (usize, f64)>) -> Option<usize> {
     values.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
-pub(super) fn explain(model: &Model, comparison: Comparison, pooling: &Pooling, excerpt: &Excerpt) -> Option<Reason> {
-    let Comparison { residuals, parts: scores, .. } = comparison;
+pub(super) fn explain(model: &Model, summary: &Summary, pooling: &Pooling, excerpt: &Excerpt) -> Option<Reason> {
+    let mut residuals = Residuals::default();
+    let scores = model.compare(&summary.whole, summary.frames, pooling.low_pass(), &mut residuals).parts;
     let kept = residuals[STEADY].offsets().len();
     let (bands, decibels, is_impulsive) = match largest(scores.into_iter().enumerate())? {
         LINE => {
@@ -27,7 +29,7 @@ pub(super) fn explain(model: &Model, comparison: Comparison, pooling: &Pooling, 
                 })
             };
             let group = largest(terms().map(|(value, _)| (value, same_bands(value).map(|(_, term)| term).sum())))?;
-            let change = residuals[FLUTTER].offsets().nth(largest(same_bands(group))?)?;
+            let change = residuals[FLUTTER].offsets()[largest(same_bands(group))?];
             (Pooling::flutter_bands(kept, group), change, change > 0.0)
         }
         view => {

@@ -25,8 +25,8 @@ impl Shortness {
         Self { usual_frames: median(|summary| summary.frames), shares }
     }
 
-    pub(super) fn correct(&self, raw: Raw, summary: &Summary) -> Raw {
-        let shortening = (self.usual_frames / f64::from(summary.frames) - 1.0).max(0.0);
+    pub(super) fn correct(&self, raw: Raw, frames: f32) -> Raw {
+        let shortening = (self.usual_frames / f64::from(frames) - 1.0).max(0.0);
         from_fn(|view| raw[view] - (shortening * self.shares[view]).ln_1p())
     }
 }

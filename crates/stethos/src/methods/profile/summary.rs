@@ -14,16 +14,19 @@ pub(super) struct Summary {
 }
 
 impl Summary {
-    pub(super) fn of(pooling: &Pooling) -> Self {
-        let flutters = [0, 1, 2, 3].map(|quarter| pooling.flutter(Some(quarter)));
+    pub(super) fn of(pooling: &mut Pooling) -> Self {
+        let (mut whole, mut quarter, mut flutters) = <(Views, Views, [Vec<f32>; 4])>::default();
+        pooling.take_views(None, &mut whole);
+        pooling.take_views(Some(1), &mut quarter);
+        flutters.iter_mut().enumerate().for_each(|(quarter, flutter)| pooling.take_flutter(Some(quarter), flutter));
         let mean = |index: usize| flutters.iter().map(|flutter| flutter[index]).sum::<f32>() / 4.0;
         let variations = flutters.iter().flat_map(|flutter| {
             flutter.iter().enumerate().map(|(index, value)| (value - mean(index)) / 0.75f32.sqrt())
         });
         Self {
-            whole: pooling.views(None),
+            whole,
             frames: pooling.frames() as f32,
-            quarter: pooling.views(Some(1)),
+            quarter,
             quarter_frames: pooling.quarters()[1].len() as f32,
             flutter_variations: variations.collect(),
         }

@@ -4,10 +4,11 @@ use rayon::prelude::*;
 use stethos_outliers::Standardiser;
 
 use super::model::{Member, Model};
+use super::summary::Summary;
 use crate::{Event, Result, Training};
 
 /// With fewer clips than this, an odd one cannot be told from a rare mode.
-const FEWEST_CLIPS: usize = 20;
+const FEWEST_CLIPS: usize = 10;
 const ROUNDS: usize = 2;
 /// Deviations above the usual score from which a clip is named, and from which it is left out.
 const SUSPECT: f64 = 4.0;
@@ -28,7 +29,7 @@ pub(super) fn fit_without_far_ones<'a>(
     }
     let suspects = suspects(&model)?;
     let far = suspects.iter().filter(|&&(_, excess)| excess > FAR).count();
-    let left_out = if far > MOST_LEFT_OUT.min(model.members().len() / 10) { 0 } else { far };
+    let left_out = if far > MOST_LEFT_OUT.min(model.members().len() / 5) { 0 } else { far };
     for (rank, &(index, _)) in suspects.iter().enumerate().take(MOST_NAMED) {
         let fate = if rank < left_out {
             "is far from all the others, and was left out"
@@ -45,7 +46,7 @@ pub(super) fn fit_without_far_ones<'a>(
 
 /// The suspects, worst first, each with the deviations by which it exceeds the usual score.
 ///
-/// Like faults vouch for each other, so the worst tenth is judged by the rest alone.
+/// Like faults vouch for each other, so the worst fifth is judged by the rest alone.
 fn suspects(model: &Model) -> Result<Vec<(usize, f64)>> {
     let members = model.members();
     let mut scores = model.member_scores().to_vec();
@@ -56,11 +57,12 @@ fn suspects(model: &Model) -> Result<Vec<(usize, f64)>> {
     };
     let mut usual = Standardiser::fit(&scores, 0.0)?;
     for _ in 0..ROUNDS {
-        let worst: Vec<usize> = worst_first(&scores).take(members.len() / 10).collect();
+        let worst: Vec<usize> = worst_first(&scores).take(members.len() / 5).collect();
         let (kept, core) = without(members, worst.iter().copied());
         let core = Model::fit(core)?;
-        let judged: Vec<f64> =
-            worst.par_iter().map(|&index| core.compare(&members[index].summary, None).score).collect();
+        let judge =
+            |summary: &Summary| core.compare(&summary.whole, summary.frames, None, &mut Default::default()).score;
+        let judged: Vec<f64> = worst.par_iter().map(|&index| judge(&members[index].summary)).collect();
         for (&index, &score) in kept.iter().zip(core.member_scores()).chain(worst.iter().zip(&judged)) {
             scores[index] = score;
         }
