@@ -5,6 +5,7 @@ use stethos::audio::write_wav_16;
 use stethos_sim::{Fault, Kind, Machine};
 
 use super::fit::Fit;
+use super::report::Report;
 use super::score::Score;
 use crate::console::Console;
 use crate::outputs::prepare;
@@ -19,17 +20,18 @@ const MARKER_TEXT: &str = "`stethos demo` wrote this folder. All of its sound is
 
 #[derive(Debug, clap::Args)]
 pub(crate) struct Demo {
-    /// The folder for the simulated recordings and the model
+    /// The folder for the simulated recordings, the model and the report
     #[arg(short, long, value_name = "DIR", default_value = "stethos-demo")]
     output: PathBuf,
 }
 
 impl Demo {
     pub(super) fn run(self, console: &Console) -> Result<()> {
-        let [train, test, model, marker] =
-            ["train", "test", "machine.stethos", MARKER].map(|name| self.output.join(name));
+        let [train, test, model, page, marker] =
+            ["train", "test", "machine.stethos", "report.html", MARKER].map(|name| self.output.join(name));
         let is_ours = std::fs::read_to_string(&marker).is_ok_and(|text| text == MARKER_TEXT);
-        if let Some(taken) = [&train, &test, &model, &marker].into_iter().find(|path| path.exists() && !is_ours) {
+        if let Some(taken) = [&train, &test, &model, &page, &marker].into_iter().find(|path| path.exists() && !is_ours)
+        {
             bail!("{} is not the demo's; choose another folder with -o", taken.display());
         }
         let clips = plan(&train, &test);
@@ -51,8 +53,14 @@ impl Demo {
         console.note("");
         console.note(format_args!("$ stethos score {} {}", model.display(), test.display()));
         let mut score = Score::default();
-        (score.model, score.inputs) = (model, vec![test]);
-        score.run(console)
+        (score.model, score.inputs) = (model.clone(), vec![test.clone()]);
+        score.run(console)?;
+
+        console.note("");
+        console.note(format_args!("$ stethos report {} {} -o {}", model.display(), test.display(), page.display()));
+        let mut report = Report::default();
+        (report.model, report.inputs, report.output) = (model, vec![test], page);
+        report.run(console)
     }
 }
 

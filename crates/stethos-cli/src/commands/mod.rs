@@ -9,6 +9,7 @@ mod fit;
 mod inspect;
 mod mix;
 mod monitor;
+mod report;
 mod score;
 mod update;
 
@@ -37,6 +38,8 @@ pub(crate) enum Command {
     Monitor(monitor::Monitor),
     /// List the microphones
     Microphones,
+    /// Write one HTML page that shows which recordings are anomalous, and what changed
+    Report(report::Report),
     /// Teach a model a new healthy condition, without the old recordings
     Update(update::Update),
     /// Print when the machine ran, as a log that --activity reads
@@ -70,6 +73,7 @@ impl Command {
             Self::Microphones => {
                 Ok(crate::table::write_table(&mut std::io::stdout(), &crate::live::microphone::list()?)?)
             }
+            Self::Report(command) => command.run(console),
             Self::Update(command) => command.run(console),
             Self::Activity(command) => command.run(console),
             Self::Eval(command) => command.run(),

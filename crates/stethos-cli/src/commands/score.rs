@@ -1,7 +1,7 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use stethos::{Detector, Error, Labels, Verdict};
+use stethos::{Clip, Detector, Error, Labels, Verdict};
 
 use crate::console::Console;
 use crate::inputs::{Annotations, find};
@@ -29,21 +29,10 @@ pub(crate) struct Score {
 
 impl Score {
     pub(super) fn run(mut self, console: &Console) -> Result<()> {
-        let detector = Detector::load(&self.model)?;
-        match (detector.needs().activity, &self.annotations.activity) {
-            (Labels::FitAndScore, None) => bail!(Error::MissingActivity { method: detector.method() }),
-            (Labels::Unused | Labels::Fit, Some(_)) => {
-                console
-                    .note(format_args!("note: this model of {} does not use --activity to score", detector.method()));
-                self.annotations.activity = None;
-            }
-            _ => {}
-        }
+        let detector = load(&self.model, &mut self.annotations, console)?;
         let clips = self.annotations.clips(&find(&self.inputs, console)?, console)?;
         let verdicts = console.each("scoring", &clips, |clip| detector.score(clip));
-        for (clip, verdict) in &verdicts {
-            console.warn(clip.path(), &caveats(verdict, self.windows));
-        }
+        warn(&verdicts, self.windows, console);
         let anomalous = verdicts.iter().filter(|(_, verdict)| verdict.anomalous).count();
         let any_window = || verdicts.iter().flat_map(|(_, verdict)| &verdict.windows).any(|window| window.anomalous);
         if self.fail_on_anomaly && (anomalous > 0 || self.windows && any_window()) {
@@ -57,7 +46,25 @@ impl Score {
     }
 }
 
-/// What a person should know beside the verdict.
+/// Loads a model to score with, and drops an activity log that it would not use.
+pub(super) fn load(model: &Path, annotations: &mut Annotations, console: &Console) -> Result<Detector> {
+    let detector = Detector::load(model)?;
+    match (detector.needs().activity, &annotations.activity) {
+        (Labels::FitAndScore, None) => bail!(Error::MissingActivity { method: detector.method() }),
+        (Labels::Unused | Labels::Fit, Some(_)) => {
+            console.note(format_args!("note: this model of {} does not use --activity to score", detector.method()));
+            annotations.activity = None;
+        }
+        _ => {}
+    }
+    Ok(detector)
+}
+
+/// Reports what may weaken each verdict.
+pub(super) fn warn(verdicts: &[(&Clip, Verdict)], shows_windows: bool, console: &Console) {
+    verdicts.iter().for_each(|(clip, verdict)| console.warn(clip.path(), &caveats(verdict, shows_windows)));
+}
+
 fn caveats(verdict: &Verdict, shows_windows: bool) -> Vec<String> {
     let mut caveats: Vec<String> = verdict.warnings.iter().map(ToString::to_string).collect();
     if let Some(hertz) = verdict.judged_below_hz {

@@ -59,7 +59,7 @@ fn an_ensemble_sums_standardised_scores() {
     let detector = Detector::builder()
         .method(ensemble)
         .threshold(ThresholdRule::Gamma)
-        .fit([2.0, 4.0, 4.0, 4.0, 5.0, 5.0, 7.0, 9.0].map(at_level));
+        .fit([2.0, 4.0, 5.0, 6.0, 8.0].map(at_level));
     // Those levels have mean 5 and deviation 2, so either member puts 11 at three deviations.
     let verdict = detector.unwrap().score(&at_level(11.0)).unwrap();
     assert_abs_diff_eq!([verdict.score, verdict.parts[0], verdict.parts[1]][..], [6.0, 3.0, 3.0][..], epsilon = 1e-9);
