@@ -2,7 +2,7 @@
 
 use std::io::{self, Read};
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, sync_channel};
 use std::time::Duration;
 
@@ -25,6 +25,10 @@ pub(crate) fn list() -> Result<Vec<Vec<String>>> {
 pub(crate) struct Capture {
     samples: rtrb::Consumer<f32>,
     failures: Receiver<cpal::Error>,
+    /// Raised when samples are lost. Nothing more enters the ring until it has run empty, so that the
+    /// overrun is reported exactly where it happened.
+    dropping: Arc<AtomicBool>,
+    overrun: Arc<AtomicBool>,
     _stream: Stream,
 }
 
@@ -64,25 +68,31 @@ where
 {
     let (mut ring, samples) =
         rtrb::RingBuffer::new(RING_SECONDS * config.sample_rate as usize * usize::from(config.channels));
-    let ((fail, failures), xrun) = (sync_channel(1), overrun.clone());
+    let ((fail, failures), dropping) = (sync_channel(1), Arc::new(AtomicBool::new(false)));
+    let (full, xrun) = (dropping.clone(), dropping.clone());
     // This runs on the audio thread, so it only fills the ring. Whole buffers are dropped, or channels would swap.
     let on_samples = move |data: &[T], _: &_| match ring.write_chunk_uninit(data.len()) {
+        Ok(_) if full.load(SeqCst) => {}
         Ok(chunk) => drop(chunk.fill_from_iter(data.iter().map(|&sample| f32::from_sample_(sample)))),
-        Err(_) => overrun.store(true, Relaxed),
+        Err(_) => full.store(true, SeqCst),
     };
     let on_error = move |error: cpal::Error| match error.kind() {
-        ErrorKind::Xrun | ErrorKind::DeviceChanged => xrun.store(true, Relaxed),
+        ErrorKind::Xrun | ErrorKind::DeviceChanged => xrun.store(true, SeqCst),
         ErrorKind::RealtimeDenied => {}
         _ => drop(fail.try_send(error)),
     };
     let stream = device.build_input_stream(config, on_samples, on_error, None)?;
     stream.play()?;
-    Ok(Capture { samples, failures, _stream: stream })
+    Ok(Capture { samples, failures, dropping, overrun, _stream: stream })
 }
 
 impl Read for Capture {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         while self.samples.is_empty() {
+            if self.dropping.load(SeqCst) && self.samples.is_empty() {
+                self.overrun.store(true, SeqCst);
+                self.dropping.store(false, SeqCst);
+            }
             if let Ok(failure) = self.failures.recv_timeout(POLL) {
                 return Err(io::Error::other(failure));
             }

@@ -17,6 +17,9 @@ use crate::detector::Calibrated;
 use crate::verdict::PASSING_SECONDS;
 use crate::{Clip, Detector, Error, Excerpt, Labels, Result, Scorer, Spectrogram};
 
+/// The activity detector errs on a few frames even when the machine is off.
+const STRAY_FRAMES_ONE_IN: usize = 50;
+
 /// Listens to a machine as it runs, and says when a fault begins and ends.
 ///
 /// Windows are those of [`Detector::score`] on a long clip, with the same scores. What is heard does
@@ -212,9 +215,6 @@ impl<'a> Monitor<'a> {
         Ok(())
     }
 }
-
-/// The activity detector errs on a few frames even when the machine is off.
-const STRAY_FRAMES_ONE_IN: usize = 50;
 
 impl fmt::Debug for Monitor<'_> {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
