@@ -5,7 +5,6 @@ use crate::{Padding, Result, StftSettings, Window};
 
 /// The shape of a log-mel spectrogram. [`LogMel::new`](crate::LogMel::new) checks it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
-#[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
 pub struct MelSettings {
     /// Samples per second, within [`Self::SAMPLE_RATES`].
     pub sample_rate: u32,

@@ -7,8 +7,8 @@ use rand::seq::SliceRandom;
 use stethos_models::mobilenet::{FRAMES, architecture};
 use stethos_nn::{Example, Loss, Recipe};
 
-use super::network::{Trained, list_windows, mean, window_starts};
 use super::section_mixing::mix_sections;
+use super::trained::{Trained, list_windows, mean, window_starts};
 use crate::{Error, Event, Excerpt, Needs, Result, Spectrogram, Stage, State, Training};
 
 pub(super) const NEEDS: Needs =

@@ -5,7 +5,7 @@ use stethos_nn::Example;
 use stethos_outliers::{Mixture, MixtureSettings};
 
 use super::autoencoder::reconstruction_errors;
-use super::network::Trained;
+use super::trained::Trained;
 use crate::{Event, Result, State, Training};
 
 /// A model of healthy embeddings, for an [`ActivityEmbedding`](super::ActivityEmbedding).

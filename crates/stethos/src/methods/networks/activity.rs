@@ -5,7 +5,7 @@ use std::sync::Arc;
 use stethos_models::activity::{EMBEDDING, FRAMES, RECIPE, architecture};
 use stethos_nn::{Example, Frozen, Loss};
 
-use super::network::{Trained, list_windows, mean, window_starts};
+use super::trained::{Trained, list_windows, mean, window_starts};
 use crate::{DetectActivity, Error, Excerpt, Labels, Method, Needs, Result, Score, Spectrogram, State, Training};
 
 /// The ε of equation 9. The detector is nearly faultless on its training clips, so their variance

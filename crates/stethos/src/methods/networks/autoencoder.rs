@@ -3,7 +3,7 @@ use std::sync::Arc;
 use stethos_models::autoencoder::{FRAMES, architecture, recipe_for};
 use stethos_nn::{Example, Loss};
 
-use super::network::{Trained, list_windows, mean, window_starts};
+use super::trained::{Trained, list_windows, mean, window_starts};
 use crate::{Error, Excerpt, Labels, Method, Needs, Result, Score, State, Training};
 
 /// The DCASE baseline: the mean squared error with which an autoencoder rebuilds the log-mel.

@@ -6,7 +6,7 @@ use stethos_outliers::Gaussian;
 
 use super::MobileNet;
 use super::classifier::{Classifier, NEEDS, Schooling};
-use super::network::window_starts;
+use super::trained::window_starts;
 use crate::{Excerpt, Method, Needs, Result, Score, Spectrogram, Stage, State, Training};
 
 const SCHOOLING: Schooling = Schooling {

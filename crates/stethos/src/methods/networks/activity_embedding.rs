@@ -5,7 +5,7 @@ use stethos_models::activity::{EMBEDDING, FRAMES};
 use stethos_nn::Frozen;
 
 use super::activity::ActivityDetector;
-use super::network::{list_windows, mean, window_starts};
+use super::trained::{list_windows, mean, window_starts};
 use super::{ActivityError, OutlierDetector};
 use crate::{DetectActivity, Excerpt, Labels, Method, Needs, Result, Score, Stage, State, Training};
 

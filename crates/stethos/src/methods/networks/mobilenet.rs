@@ -4,7 +4,7 @@ use stethos_models::mobilenet::{FRAMES, RECIPE};
 use stethos_nn::Recipe;
 
 use super::classifier::{Classifier, NEEDS, Schooling};
-use super::network::{mean, window_starts};
+use super::trained::{mean, window_starts};
 use crate::{Excerpt, Method, Needs, Result, Score, State, Training};
 
 /// How unsure a section classifier is of a clip's own section: equation 1 of Zhang et al.
