@@ -52,11 +52,15 @@ pub(super) struct Comparison {
 
 impl Model {
     pub(super) fn fit(members: Vec<Member>) -> Result<Self> {
+        Self::fit_in_folds(members, folds::MOST)
+    }
+
+    pub(super) fn fit_in_folds(members: Vec<Member>, folds: usize) -> Result<Self> {
         let [first, _, ..] = &members[..] else {
             return Err(Error::TooFewClips { found: members.len(), needed: 2 });
         };
         let probes = Probes::new(first.summary.whole.steady.len());
-        let count = folds::MOST.min(members.len());
+        let count = folds.min(members.len());
         let assignment = folds::assign(members.chunk_by(|a, b| a.group == b.group).map(<[_]>::len), count);
         // Nothing is in the fold after the last, so the fit without it is the final one.
         let without = |fold: usize| {

@@ -9,6 +9,8 @@ use crate::{Event, Result, Training};
 
 /// With fewer clips than this, an odd one cannot be told from a rare mode.
 const FEWEST_CLIPS: usize = 10;
+/// Half of this many clips judges nearly as well as all, so the search spares itself ten folds.
+const PLENTY: usize = 600;
 const ROUNDS: usize = 2;
 /// Deviations above the usual score from which a clip is named, and from which it is left out.
 const SUSPECT: f64 = 4.0;
@@ -59,7 +61,7 @@ fn suspects(model: &Model) -> Result<Vec<(usize, f64)>> {
     for _ in 0..ROUNDS {
         let worst: Vec<usize> = worst_first(&scores).take(members.len() / 5).collect();
         let (kept, core) = without(members, worst.iter().copied());
-        let core = Model::fit(core)?;
+        let core = if kept.len() < PLENTY { Model::fit(core) } else { Model::fit_in_folds(core, 2) }?;
         let judge =
             |summary: &Summary| core.compare(&summary.whole, summary.frames, None, &mut Default::default()).score;
         let judged: Vec<f64> = worst.par_iter().map(|&index| judge(&members[index].summary)).collect();
