@@ -1,5 +1,6 @@
 //! `stethos monitor`, and fitting from live sound.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
