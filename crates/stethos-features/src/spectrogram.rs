@@ -1,7 +1,7 @@
 use std::ops::Range;
 use std::slice::ChunksExact;
 
-use crate::{Error, Result};
+use crate::{Error, FLOOR_DB, Result};
 
 /// Finite levels in dB, as frames × bands in row-major order.
 #[derive(Debug, Clone, PartialEq)]
@@ -49,9 +49,9 @@ impl Spectrogram {
         &self.values
     }
 
-    /// Gives up the values, frame after frame.
-    pub fn into_values(self) -> Vec<f32> {
-        self.values
+    /// Whether `levels`, such as a frame, are digital silence: all at the floor.
+    pub fn is_silence(levels: &[f32]) -> bool {
+        levels.iter().all(|&level| level < FLOOR_DB + 1.0)
     }
 
     /// The frames in order.

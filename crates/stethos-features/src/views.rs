@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::{FLOOR_DB, Spectrogram};
+use crate::Spectrogram;
 
 /// Resamplers and codecs roll off just under the Nyquist frequency, so the top bands are left out.
 const KEPT_SHARE: f64 = 0.96;
@@ -177,7 +177,7 @@ impl Pooling {
 /// Lists the frames to pool, repeating them if they are too few.
 fn select_frames(log_mel: &Spectrogram, mask: Option<&[bool]>, numbers: &mut Vec<usize>) {
     let (frames, edge) = (log_mel.frames(), EDGE.min(log_mel.frames() / 4));
-    let is_silent = |frame: usize| log_mel.frame(frame).iter().all(|&level| level < FLOOR_DB + 1.0);
+    let is_silent = |frame: usize| Spectrogram::is_silence(log_mel.frame(frame));
     let has_dropouts = (1..=frames / DROPOUT_ONE_IN).contains(&(0..frames).filter(|&frame| is_silent(frame)).count());
     // The two frames to each side of a silent one hold the cut.
     let is_cut = |frame: usize| has_dropouts && (frame.saturating_sub(2)..frames.min(frame + 3)).any(is_silent);

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use stethos_features::{FLOOR_DB, LogMel, Spectrogram};
+use stethos_features::{LogMel, Spectrogram};
 
 use crate::front_end::Reading;
 use crate::{Clip, Error, FrontEnd, Labels, Needs, Result};
@@ -75,7 +75,7 @@ impl Excerpt {
     }
 
     pub(crate) fn check_signal(&self) -> Result<()> {
-        if self.log_mel.values().iter().all(|&level| level < FLOOR_DB + 1.0) { Err(Error::NoSignal) } else { Ok(()) }
+        if Spectrogram::is_silence(self.log_mel.values()) { Err(Error::NoSignal) } else { Ok(()) }
     }
 }
 
