@@ -1,7 +1,7 @@
 use std::io;
 use std::path::PathBuf;
 
-use crate::MAX_FILE_BYTES;
+use crate::{MAX_FILE_BYTES, MAX_ROWS};
 
 /// The result of reading a table or one of its cells.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -16,6 +16,12 @@ pub enum Error {
 
     #[error("{path}: too large for a table; the limit is {} MiB", MAX_FILE_BYTES >> 20)]
     TooLarge { path: PathBuf },
+
+    #[error("{path}: too long for a table; the limit is {MAX_ROWS} rows")]
+    TooManyRows { path: PathBuf },
+
+    #[error("{path}, line {line}: a quote is never closed, and hides the rows below it; close or remove it")]
+    OpenQuote { path: PathBuf, line: usize },
 
     #[error(
         "{path}: found no header row with the columns {}; expected UTF-8 text separated by commas, semicolons or tabs",

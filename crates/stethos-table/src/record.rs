@@ -1,5 +1,7 @@
 //! Splits text into rows of cells.
 
+const SUMMARY_CAPTIONS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
+
 /// A row that is not blank, without its trailing empty cells.
 #[derive(Debug)]
 pub(crate) struct Record {
@@ -13,8 +15,18 @@ impl Record {
         (0..self.cells.len()).filter(move |&index| self.cells[index].eq_ignore_ascii_case(name))
     }
 
-    pub(crate) fn names_all(&self, columns: &[&str]) -> bool {
-        columns.iter().all(|name| self.positions(name).next().is_some())
+    /// Whether this is a total below a spreadsheet's data, whose rows have cells at `required`.
+    pub(crate) fn is_summary(&self, required: &[usize]) -> bool {
+        let cell = |index: usize| self.cells.get(index).map_or("", |cell| cell.trim_end_matches(':'));
+        let is_caption = |index| SUMMARY_CAPTIONS.iter().any(|caption| cell(index).eq_ignore_ascii_case(caption));
+        // In another column, the word may be a note on a real row.
+        required.iter().any(|&index| is_caption(index) || (is_caption(0) && cell(index).is_empty()))
+    }
+
+    /// Whether this, the last record of `text`, has swallowed the lines below it.
+    pub(crate) fn has_open_quote(&self, text: &str) -> bool {
+        let quotes: usize = text.lines().skip(self.line - 1).map(|line| line.matches('"').count()).sum();
+        quotes % 2 == 1 && self.cells.last().is_some_and(|cell| cell.contains('\n'))
     }
 }
 

@@ -10,6 +10,9 @@ use crate::{Error, Result, Row};
 /// The size of the largest file that is read as a table.
 pub const MAX_FILE_BYTES: u64 = 256 << 20;
 
+/// The most rows that a table may have.
+pub const MAX_ROWS: usize = 10_000_000;
+
 /// In order of preference: a comma is the likeliest to be part of a cell.
 const DELIMITERS: [u8; 3] = *b"\t;,";
 
@@ -26,19 +29,30 @@ impl Table {
     /// Reads a table whose header is the first row that names all of `required_columns`.
     pub fn read(path: impl AsRef<Path>, required_columns: &[&str]) -> Result<Self> {
         let path = path.as_ref();
+        Self::find(path, |names| names_all(names, required_columns).then(|| owned(required_columns)))?
+            .ok_or_else(|| Error::NoHeader { path: path.to_owned(), columns: owned(required_columns) })
+    }
+
+    /// Reads a table whose columns may go by several names, or gives `None` if no row is a header.
+    ///
+    /// The header is the first row in which `required_columns` finds the columns that will be read.
+    pub fn find(
+        path: impl AsRef<Path>,
+        required_columns: impl Fn(&[String]) -> Option<Vec<String>>,
+    ) -> Result<Option<Self>> {
+        let path = path.as_ref();
         let text = read_text(path)?;
-        let (delimiter, header) = DELIMITERS
-            .into_iter()
-            .filter_map(|delimiter| {
-                let header = records(&text, delimiter).find(|row| row.names_all(required_columns))?;
-                Some((delimiter, header))
-            })
-            .min_by_key(|(_, header)| (header.line, Reverse(header.cells.len())))
-            .ok_or_else(|| Error::NoHeader { path: path.to_owned(), columns: owned(required_columns) })?;
-        if let Some(&column) = required_columns.iter().find(|name| header.positions(name).count() > 1) {
-            return Err(Error::DuplicateColumn { path: path.to_owned(), line: header.line, column: column.to_owned() });
+        let header_with =
+            |delimiter| records(&text, delimiter).find_map(|row| Some((required_columns(&row.cells)?, delimiter, row)));
+        let headers = DELIMITERS.into_iter().filter_map(header_with);
+        let Some((required, delimiter, header)) = headers.min_by_key(|(.., row)| (row.line, Reverse(row.cells.len())))
+        else {
+            return Ok(None);
+        };
+        if let Some(column) = required.iter().find(|name| header.positions(name).count() > 1) {
+            return Err(Error::DuplicateColumn { path: path.to_owned(), line: header.line, column: column.clone() });
         }
-        Self::below_header(path, &text, delimiter, header, required_columns)
+        Self::below_header(path, &text, delimiter, header, &required).map(Some)
     }
 
     /// Reads a table with no header, whose cells are `columns` in that order.
@@ -50,17 +64,33 @@ impl Table {
         let fitting_rows = |delimiter| records(&text, delimiter).filter(|row| row.cells.len() >= columns.len()).count();
         let delimiter =
             DELIMITERS.into_iter().min_by_key(|&delimiter| Reverse(fitting_rows(delimiter))).unwrap_or(b',');
-        let header = Record { line: 0, cells: owned(columns) };
-        Self::below_header(path, &text, delimiter, header, columns)
+        Self::without_header(path, &text, delimiter, columns)
     }
 
-    fn below_header(path: &Path, text: &str, delimiter: u8, header: Record, required_columns: &[&str]) -> Result<Self> {
+    /// Like [`Table::read_headerless`], for a format that always has tabs between its cells.
+    pub fn read_tab_separated(path: impl AsRef<Path>, columns: &[&str]) -> Result<Self> {
+        Self::without_header(path.as_ref(), &read_text(path.as_ref())?, b'\t', columns)
+    }
+
+    fn without_header(path: &Path, text: &str, delimiter: u8, columns: &[&str]) -> Result<Self> {
+        Self::below_header(path, text, delimiter, Record { line: 0, cells: owned(columns) }, &owned(columns))
+    }
+
+    fn below_header(path: &Path, text: &str, delimiter: u8, header: Record, required: &[String]) -> Result<Self> {
         let repeats_header = |row: &Record| {
             row.cells.len() == header.cells.len()
                 && row.cells.iter().zip(&header.cells).all(|(cell, name)| cell.eq_ignore_ascii_case(name))
         };
-        let records: Vec<Record> =
-            records(text, delimiter).filter(|row| row.line > header.line && !repeats_header(row)).collect();
+        let rows = records(text, delimiter).filter(|row| row.line > header.line && !repeats_header(row));
+        let mut records: Vec<Record> = rows.take(MAX_ROWS + 1).collect();
+        if records.len() > MAX_ROWS {
+            return Err(Error::TooManyRows { path: path.to_owned() });
+        }
+        if let Some(row) = records.last().filter(|row| row.has_open_quote(text)) {
+            return Err(Error::OpenQuote { path: path.to_owned(), line: row.line });
+        }
+        let required: Vec<usize> = required.iter().flat_map(|name| header.positions(name)).collect();
+        while records.pop_if(|row| row.is_summary(&required)).is_some() {}
         // An unquoted delimiter shifts every cell after it, so such a row cannot be trusted.
         if let Some(row) = records.iter().find(|row| row.cells.len() > header.cells.len()) {
             return Err(Error::TooManyCells {
@@ -71,7 +101,6 @@ impl Table {
                 delimiter: char::from(delimiter),
             });
         }
-        let required: Vec<usize> = required_columns.iter().flat_map(|name| header.positions(name)).collect();
         let cells = records.iter().flat_map(|row| required.iter().filter_map(|&index| row.cells.get(index)));
         let numbers = NumberStyle::infer(cells.map(String::as_str), delimiter);
         Ok(Self { path: path.to_owned(), header, records, numbers })
@@ -80,6 +109,11 @@ impl Table {
     /// The file that the table was read from.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// The names of the columns, as the header spells them.
+    pub fn columns(&self) -> &[String] {
+        &self.header.cells
     }
 
     /// Whether the header names `column`, in any letter case.
@@ -99,15 +133,18 @@ impl Table {
 
 /// The text of a file, with every line ending turned into LF.
 fn read_text(path: &Path) -> Result<String> {
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::Io { path: path.to_owned(), cause })?;
-    if bytes.len() as u64 > MAX_FILE_BYTES {
-        return Err(Error::TooLarge { path: path.to_owned() });
-    }
+    let failed = |cause| Error::Io { path: path.to_owned(), cause };
+    let check_size = |size| if size > MAX_FILE_BYTES { Err(Error::TooLarge { path: path.to_owned() }) } else { Ok(()) };
+    let (file, mut bytes) = (File::open(path).map_err(failed)?, Vec::new());
+    check_size(file.metadata().map_err(failed)?.len())?;
+    // A pipe tells its size only by being read.
+    check_size(file.take(MAX_FILE_BYTES + 1).read_to_end(&mut bytes).map_err(failed)? as u64)?;
     let (text, ..) = encoding_rs::UTF_8.decode(&bytes);
     Ok(text.replace("\r\n", "\n").replace('\r', "\n"))
+}
+
+fn names_all(names: &[String], columns: &[&str]) -> bool {
+    columns.iter().all(|column| names.iter().any(|name| name.eq_ignore_ascii_case(column)))
 }
 
 fn owned(names: &[&str]) -> Vec<String> {

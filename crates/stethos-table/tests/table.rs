@@ -28,6 +28,8 @@ fn every_dialect_gives_the_same_rows() {
     assert_eq!(scores(Table::read(saved(utf16), &COLUMNS)).unwrap(), expected());
     for text in [
         plain,
+        "file,score\na.wav,0.5\nb.wav,-1.125\nTotal,-0.625\nAverage:,\n",
+        "note,file,score\n,a.wav,0.5\nmean,b.wav,-1.125\nTOTAL,,-0.625\n",
         "\u{feff}FILE;Score\r\na.wav;0,5\r\n;\r\nb.wav;-1,125",
         "Report, May\r\rscore\tnote\tfile\r5e-1\t\ta.wav\r\u{2212}1.125\tok\tb.wav\r",
         "file, score,\n \"a.wav\", \"0.5\",\nfile,score\nb.wav , -1.125,\n",
@@ -54,12 +56,28 @@ fn refusals_name_file_line_and_value() {
         ("file,score\n\"a\nb\",1\nc,NaN\n", "line 4: score is \"NaN\""),
         ("file,score\na,\"1,234\"\n", "line 2: score is \"1,234\""),
         ("file;score\na;0,5\nb;1.234\n", "line 3: score is \"1.234\""),
-        ("file;score\na;1.234,5\n", "line 2: score is \"1.234,5\""),
+        ("file;score\na;1.234.567\nb;1.234\n", "line 3: score is \"1.234\""),
+        ("file;score\na;1.23,5\n", "line 2: score is \"1.23,5\""),
+        ("file;score\na;1,234.5,6\n", "line 2: score is \"1,234.5,6\""),
+        ("file,score,note\na,1,\"loud\nb,2,\n", "line 2: a quote is never closed"),
     ] {
         let file = saved(text);
         let error = scores(Table::read(&file, &COLUMNS)).unwrap_err().to_string();
         assert!(error.contains(message), "{error}");
         assert!(error.starts_with(file.path().to_str().unwrap()), "{error}");
+    }
+}
+
+#[test]
+fn grouped_digits_are_read_where_they_cannot_be_decimals() {
+    for (cell, value) in [
+        ("1,234.5", 1234.5),
+        ("-1.234,5", -1234.5),
+        ("1,234,567", 1_234_567.0),
+        ("12\u{a0}345,678", 12_345.678),
+        ("1'234", 1234.0),
+    ] {
+        assert_eq!(scores(Table::read(saved(format!("file;score\na;{cell}")), &COLUMNS)).unwrap()[0].1, value);
     }
 }
 
