@@ -1,7 +1,7 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use crate::{MAX_AMPLITUDE, MAX_CHANNELS, MAX_SAMPLES_IN_MEMORY, SAMPLE_RATES};
+use crate::{MAX_AMPLITUDE, MAX_CHANNELS, MAX_SAMPLES_IN_MEMORY, Moment, SAMPLE_RATES};
 
 /// The result of an operation of this crate.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -121,6 +121,68 @@ pub enum Error {
 
     #[error("{file}: the name is not Unicode, so a log cannot hold it; rename the file")]
     NonUnicodeName { file: PathBuf },
+
+    #[error(
+        "{origin}not an on/off log; expected a header with the columns start and end, or time and state, or an Audacity label track"
+    )]
+    UnknownLog { origin: Origin },
+
+    #[error("{origin}the log has no rows")]
+    EmptyLog { origin: Origin },
+
+    #[error(
+        "{origin}the log has neither a file column nor dates, so it can be about one recording only; give that one alone, add the column, or give a folder of logs named like the recordings"
+    )]
+    NoFileColumn { origin: Origin },
+
+    #[error("{file}: it has no log; expected {track}")]
+    NoTrack { file: PathBuf, track: PathBuf },
+
+    #[error("{track}: it fits both {first} and {second}; put the logs in subfolders named like theirs")]
+    SharedTrack { track: PathBuf, first: PathBuf, second: PathBuf },
+
+    #[error("{origin}the run has no end, yet a later one follows; add its end")]
+    UnendedRun { origin: Origin },
+
+    #[error("{origin}another row gives the opposite state at the same time; remove one, or sort the rows")]
+    ContradictoryStates { origin: Origin },
+
+    #[error("{origin}the span ends before it starts; correct it, or if it passes midnight, give both times a date")]
+    ReversedTimes { origin: Origin },
+
+    #[error("{text:?} is not {expected}")]
+    InvalidTime { text: String, expected: &'static str },
+
+    #[error(
+        "{origin}{text:?} may have its day or its month first, and no other row settles it; say which, or write the year first"
+    )]
+    AmbiguousDate { origin: Origin, text: String },
+
+    #[error(
+        "{origin}the times may be times of day or count from the start of {file}, which began at {start}; give them dates, or write them as seconds"
+    )]
+    AmbiguousTimes { origin: Origin, file: PathBuf, start: Moment },
+
+    #[error("{origin}only one of {one} and {other} states its offset from UTC; give the other's too")]
+    MixedZones { origin: Origin, one: Moment, other: Moment },
+
+    #[error(
+        "{origin}the log goes by the clock, but no broadcast-WAV header gives the date and time at which {file} began"
+    )]
+    UnknownStart { origin: Origin, file: PathBuf },
+
+    #[error(
+        "one start was given for {recordings} recordings; give one recording, or let their broadcast-WAV headers tell"
+    )]
+    SharedStart { recordings: usize },
+
+    #[error("{origin}{file} lasts past midnight, so the log's times need dates")]
+    PastMidnight { origin: Origin, file: PathBuf },
+
+    #[error(
+        "{origin}{file} began at {start}, and lies wholly before or after the log's rows; check both clocks and their zones, or export a longer log"
+    )]
+    OutsideLog { origin: Origin, file: PathBuf, start: Moment },
 }
 
 impl Error {

@@ -8,7 +8,7 @@ use symphonia::core::codecs::audio::{AudioDecoder, AudioDecoderOptions};
 use symphonia::core::packet::Packet;
 use symphonia::core::units::{Duration, Timestamp};
 
-use crate::decode::{Header, WavFormat};
+use crate::decode::{Header, PcmFormat, WavFormat};
 use crate::limits::check_samples;
 use crate::mono::MonoConverter;
 use crate::{Channel, Error, Origin, Resampler, Result};
@@ -36,7 +36,7 @@ pub struct PipeReader<R> {
     name: PathBuf,
     input: std::io::Take<R>,
     is_open_ended: bool,
-    format: WavFormat,
+    format: PcmFormat,
     codec: Box<dyn AudioDecoder>,
     converter: MonoConverter,
     /// The first `held` bytes are the start of a frame.
@@ -55,12 +55,12 @@ impl<R: Read> PipeReader<R> {
             _ => Error::io(name.as_ref(), cause),
         })?;
         let size = Some(header.data_size).filter(|size| KNOWN_SIZES.contains(size));
-        Self::new(name.as_ref(), input, size, WavFormat::parse(name.as_ref(), &header.format)?, channel)
+        Self::new(name.as_ref(), input, size, WavFormat::parse(name.as_ref(), &header.format)?.pcm, channel)
     }
 
     /// Takes interleaved samples of `channels` channels at `rate` Hz.
     pub fn raw(name: &str, input: R, encoding: Pcm, channels: u16, rate: u32, channel: Channel) -> Result<Self> {
-        Self::new(name.as_ref(), input, None, WavFormat::raw(name.as_ref(), encoding, channels, rate)?, channel)
+        Self::new(name.as_ref(), input, None, PcmFormat::raw(name.as_ref(), encoding, channels, rate)?, channel)
     }
 
     /// The sample rate in Hz.
@@ -98,7 +98,7 @@ impl<R: Read> PipeReader<R> {
         Ok(Some(&self.piece))
     }
 
-    fn new(name: &Path, input: R, size: Option<u64>, format: WavFormat, channel: Channel) -> Result<Self> {
+    fn new(name: &Path, input: R, size: Option<u64>, format: PcmFormat, channel: Channel) -> Result<Self> {
         let codec = symphonia::default::get_codecs()
             .make_audio_decoder(&format.codec_parameters(FRAMES_PER_READ), &AudioDecoderOptions::default());
         Ok(Self {

@@ -9,7 +9,7 @@ pub enum Warning {
         /// The length that was read.
         seconds: f64,
     },
-    /// A WAV header's length is a placeholder or out of date, so the file was read to its end.
+    /// A WAV or AIFF header's length is a placeholder or out of date, so the file was read to its end.
     NotFinalised {
         /// The length that was read.
         seconds: f64,
@@ -20,6 +20,8 @@ pub enum Warning {
     RightJustified,
     /// The file declares no length, so a missing end cannot be noticed.
     UnknownLength,
+    /// A WAV file's 24-bit samples are either very quiet or in the low bytes of 32. They were read as quiet.
+    MaybeRightJustified,
 }
 
 impl fmt::Display for Warning {
@@ -35,6 +37,10 @@ impl fmt::Display for Warning {
             Self::RightJustified => {
                 formatter.write_str("the 24-bit samples are in the low bytes of their 32-bit slots; read them as such")
             }
+            Self::MaybeRightJustified => formatter.write_str(
+                "the sound stays below -48 dBFS; if it was louder, its 24-bit samples are in the low bytes of their \
+                 32-bit slots, against its header, and it should be saved again as plain 16 or 24-bit PCM",
+            ),
             Self::UnknownLength => {
                 formatter.write_str("the header gives no length, so a missing end would go unnoticed")
             }

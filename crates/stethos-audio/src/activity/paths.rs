@@ -1,11 +1,44 @@
 //! The paths in an on/off log.
 
+use std::collections::HashMap;
+use std::ffi::OsString;
 use std::path::{Component, Path, PathBuf};
 
-/// The file that `name` stands for in a log kept in `folder`, which may have been written on Windows.
-pub(super) fn from_log(folder: &Path, name: &str) -> PathBuf {
-    let literal = folder.join(name);
-    if name.contains('\\') && !literal.exists() { folder.join(name.replace('\\', "/")) } else { literal }
+/// Finds the files that the names in a log stand for.
+#[derive(Debug, Default)]
+pub(super) struct Finder {
+    /// The entries of each folder, by their names as text.
+    listings: HashMap<PathBuf, HashMap<String, Vec<OsString>>>,
+}
+
+impl Finder {
+    /// The file for `name` in a log kept in `folder`, which may have been written on Windows.
+    ///
+    /// Bytes that are not Unicode have become U+FFFD in `name`. It gives `None` if it then fits several files.
+    pub(super) fn find(&mut self, folder: &Path, name: &str) -> Option<PathBuf> {
+        let is_from_windows = name.contains('\\') && !folder.join(name).exists();
+        let name = if is_from_windows { name.replace('\\', "/") } else { name.to_owned() };
+        let mut path = folder.to_owned();
+        for part in Path::new(&name).components().map(Component::as_os_str) {
+            let garbled = part.to_str().filter(|part| part.contains(char::REPLACEMENT_CHARACTER));
+            match garbled.and_then(|text| self.listing(&path).get(text)).map(Vec::as_slice) {
+                None => path.push(part),
+                Some([entry]) => path.push(entry),
+                Some(_) => return None,
+            }
+        }
+        Some(path)
+    }
+
+    fn listing(&mut self, folder: &Path) -> &HashMap<String, Vec<OsString>> {
+        self.listings.entry(folder.to_owned()).or_insert_with(|| {
+            let mut listing = HashMap::<_, Vec<_>>::new();
+            for entry in Path::new(".").join(folder).read_dir().into_iter().flatten().flatten() {
+                listing.entry(entry.file_name().to_string_lossy().into_owned()).or_default().push(entry.file_name());
+            }
+            listing
+        })
+    }
 }
 
 /// One absolute spelling for all the ways to name a file or folder, which need not exist.

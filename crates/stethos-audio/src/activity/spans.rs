@@ -9,8 +9,8 @@ const TOLERANCE_SECONDS: f64 = 0.05;
 #[derive(Debug, Clone, Default)]
 pub struct Activity {
     spans: Vec<Range<f64>>,
-    /// Where the latest end came from, to name it if the clip proves shorter.
-    latest_end: Origin,
+    /// The latest time that must lie in the clip, and where it came from, to name it if it does not.
+    latest: (f64, Origin),
 }
 
 impl PartialEq for Activity {
@@ -22,13 +22,18 @@ impl PartialEq for Activity {
 impl Activity {
     /// Sorts and merges `spans`. Reversed, negative and non-finite ones are errors.
     pub fn new(spans: impl IntoIterator<Item = Range<f64>>) -> Result<Self> {
+        let spans: Vec<_> = spans.into_iter().collect();
+        if let Some(&Range { start, end }) = spans.iter().find(|span| !span.end.is_finite()) {
+            return Err(Error::InvalidSpan { origin: Origin::Memory, start, end });
+        }
         Self::from_rows(spans.into_iter().map(|span| (span, Origin::Memory)))
     }
 
+    /// Like [`Activity::new`], but a span may never end.
     pub(super) fn from_rows(rows: impl IntoIterator<Item = (Range<f64>, Origin)>) -> Result<Self> {
         let mut checked = Vec::new();
         for (Range { start, end }, origin) in rows {
-            if !(start.is_finite() && end.is_finite()) || start < -TOLERANCE_SECONDS {
+            if !start.is_finite() || start < -TOLERANCE_SECONDS {
                 return Err(Error::InvalidSpan { origin, start, end });
             }
             if end < start {
@@ -36,18 +41,43 @@ impl Activity {
             }
             checked.push((start.max(0.0)..end, origin));
         }
-        checked.sort_by(|(a, _), (b, _)| a.start.total_cmp(&b.start));
+        Ok(Self::merged(checked))
+    }
+
+    pub(super) fn merged(mut rows: Vec<(Range<f64>, Origin)>) -> Self {
+        rows.sort_by(|(a, _), (b, _)| a.start.total_cmp(&b.start));
         let mut activity = Self::default();
-        for (span, origin) in checked {
+        for (span, origin) in rows {
             activity.append(span, origin);
         }
-        Ok(activity)
+        activity
+    }
+
+    /// The `seconds` from `from` on, counted from there.
+    pub(super) fn excerpt(&self, from: f64, seconds: f64) -> Self {
+        let later = &self.spans[self.spans.partition_point(|span| span.end <= from)..];
+        let time = |time: f64| whole_microseconds(time - from).clamp(0.0, seconds);
+        let spans = later.iter().map(|span| time(span.start)..time(span.end)).take_while(|span| span.start < seconds);
+        // Nothing is left to check against the clip, even if its length was not known.
+        Self { spans: Self::merged(spans.map(|span| (span, Origin::Memory)).collect()).spans, ..Self::default() }
+    }
+
+    pub(super) fn is_open(&self) -> bool {
+        self.spans.last().is_some_and(|span| span.end.is_infinite())
+    }
+
+    /// Gives a span that never ends the end of its clip.
+    pub(super) fn ending_with(&self, clip_seconds: f64) -> Self {
+        let mut ended = self.clone();
+        if let Some(open) = ended.spans.pop_if(|span| span.end.is_infinite()) {
+            ended.spans.extend(Some(open.start..clip_seconds).filter(|span| !span.is_empty()));
+        }
+        ended
     }
 
     /// The inverse of [`frames`](Self::frames). Spans change half-way between frames and stay within the clip.
     pub fn from_frames(active: &[bool], frame_seconds: f64, clip_seconds: f64) -> Self {
-        // Whole microseconds keep a written log short.
-        let time = |frame: f64| (frame * frame_seconds * 1e6).round() / 1e6;
+        let time = |frame: f64| whole_microseconds(frame * frame_seconds);
         let mut activity = Self::default();
         for frame in (0..active.len()).filter(|&frame| active[frame]) {
             let centre = frame as f64;
@@ -61,28 +91,30 @@ impl Activity {
 
     /// Adds a span that starts no earlier than any other.
     fn append(&mut self, span: Range<f64>, origin: Origin) {
+        let latest = if span.end.is_finite() { span.end } else { span.start };
         match self.spans.last_mut() {
             _ if span.is_empty() => return,
             Some(last) if span.end <= last.end => return,
             Some(last) if span.start <= last.end => last.end = span.end,
             _ => self.spans.push(span),
         }
-        self.latest_end = origin;
+        self.latest = (latest, origin);
     }
 
     /// The spans in order. None is empty, and no two touch.
+    ///
+    /// The last ends at infinity if a log leaves it open and the clip is no readable audio file.
     pub fn spans(&self) -> &[Range<f64>] {
         &self.spans
     }
 
     /// Checks that the spans fit a clip of `clip_seconds`, give or take 50 ms.
     pub fn check_within(&self, clip_seconds: f64) -> Result<()> {
-        match self.spans.last() {
-            Some(&Range { end, .. }) if end > clip_seconds + TOLERANCE_SECONDS => {
-                Err(Error::SpanOutsideClip { origin: self.latest_end.clone(), end, clip_seconds })
-            }
-            _ => Ok(()),
+        let (end, origin) = &self.latest;
+        if *end > clip_seconds + TOLERANCE_SECONDS {
+            return Err(Error::SpanOutsideClip { origin: origin.clone(), end: *end, clip_seconds });
         }
+        Ok(())
     }
 
     /// Whether `seconds` lies in a span. A span includes its start and excludes its end.
@@ -97,4 +129,9 @@ impl Activity {
         const NUDGE_SECONDS: f64 = 1e-9;
         (0..count).map(|frame| self.is_active(frame as f64 * frame_seconds + NUDGE_SECONDS)).collect()
     }
+}
+
+/// Keeps a written log short, and drops the rounding errors of a difference.
+fn whole_microseconds(seconds: f64) -> f64 {
+    (seconds * 1e6).round() / 1e6
 }

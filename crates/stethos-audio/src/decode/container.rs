@@ -2,6 +2,7 @@
 
 use std::fs::File;
 use std::io::{ErrorKind, Read, Seek};
+use std::ops::Range;
 use std::path::Path;
 
 use symphonia::core::codecs::audio::AudioCodecParameters;
@@ -13,8 +14,9 @@ use symphonia::core::io::MediaSourceStream;
 use symphonia::core::packet::Packet;
 
 use super::guard::guarded;
+use super::pcm::PcmData;
 use super::signature::{Family, SIGNATURE_BYTES, identify};
-use super::wav::WavData;
+use super::{aiff, mp4, wav};
 use crate::{Error, Result, Warning};
 
 pub(super) struct Container {
@@ -25,11 +27,13 @@ pub(super) struct Container {
     pub(super) length_is_estimate: bool,
     /// Whether the file has ended in the middle of its audio.
     pub(super) ended_early: bool,
+    /// The part of the decoded audio that is not the encoder's padding, if the codec does not drop that.
+    pub(super) recorded_seconds: Option<Range<f64>>,
     packets: Packets,
 }
 
 enum Packets {
-    Wav(WavData),
+    Pcm(Box<PcmData>),
     Symphonia { reader: Box<dyn FormatReader>, track_id: u32 },
 }
 
@@ -37,18 +41,36 @@ impl Container {
     pub(super) fn open(path: &Path, warnings: &mut Vec<Warning>) -> Result<Self> {
         let (file, signature) = open_with_signature(path).map_err(|cause| Error::io(path, cause))?;
         match identify(path, &signature)? {
-            Family::Wav => {
-                let (data, codec) = WavData::open(path, file, warnings)?;
-                Ok(Self {
-                    codec,
-                    declared_frames: Some(data.frames_left()),
-                    length_is_estimate: false,
-                    ended_early: false,
-                    packets: Packets::Wav(data),
-                })
-            }
+            Family::Wav => wav::open(path, file, warnings).map(Self::uncompressed),
+            Family::Aiff => aiff::open(path, file, warnings).map(Self::uncompressed),
+            Family::Mp4 => Self::probe(path, file).map(|container| container.edited(path)),
             Family::Other => Self::probe(path, file),
         }
+    }
+
+    /// Whether `declared_frames` has been checked against the file.
+    pub(super) fn length_is_certain(&self) -> bool {
+        matches!(self.packets, Packets::Pcm(_))
+    }
+
+    fn uncompressed(data: PcmData) -> Self {
+        Self {
+            codec: data.codec.clone(),
+            declared_frames: Some(data.frames_left()),
+            length_is_estimate: false,
+            ended_early: false,
+            recorded_seconds: None,
+            packets: Packets::Pcm(Box::new(data)),
+        }
+    }
+
+    fn edited(mut self, path: &Path) -> Self {
+        if let (CODEC_ID_AAC, Packets::Symphonia { track_id, .. }) = (self.codec.codec, &self.packets) {
+            // Without a readable edit list, all that is decoded counts.
+            let edit = File::open(path).and_then(|mut file| mp4::recorded_seconds(&mut file, *track_id));
+            self.recorded_seconds = edit.ok().flatten();
+        }
+        self
     }
 
     fn probe(path: &Path, file: File) -> Result<Self> {
@@ -65,6 +87,7 @@ impl Container {
             // Only a header that gives the encoder's delay also gives an exact length.
             length_is_estimate: [CODEC_ID_MP3, CODEC_ID_AAC].contains(&codec.codec) && delay.is_none(),
             ended_early: false,
+            recorded_seconds: None,
             codec,
             packets: Packets::Symphonia { reader, track_id },
         })
@@ -72,7 +95,7 @@ impl Container {
 
     pub(super) fn next_packet(&mut self, path: &Path) -> Result<Option<Packet>> {
         match &mut self.packets {
-            Packets::Wav(data) => data.next_packet().map_err(|cause| Error::io(path, cause)),
+            Packets::Pcm(data) => data.next_packet().map_err(|cause| Error::io(path, cause)),
             Packets::Symphonia { reader, track_id } => guarded(path, || {
                 loop {
                     match reader.next_packet() {

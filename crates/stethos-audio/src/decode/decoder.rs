@@ -1,4 +1,5 @@
 use std::fmt;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use symphonia::core::codecs::audio::well_known::{CODEC_ID_FLAC, CODEC_ID_VORBIS};
@@ -66,6 +67,18 @@ impl Decoder {
         self.container.declared_frames.map(|frames| self.seconds(frames))
     }
 
+    /// The true length, for which a compressed file has to be decoded.
+    pub(crate) fn measure_seconds(mut self) -> Result<f64> {
+        if let Some(seconds) = self.seconds_hint().filter(|_| self.container.length_is_certain()) {
+            return Ok(seconds);
+        }
+        let mut frames = 0;
+        while let Some(block) = self.next_block()? {
+            frames += block[0].len() as u64;
+        }
+        Ok(self.seconds(frames))
+    }
+
     pub(crate) fn warnings(&self) -> &[Warning] {
         &self.warnings
     }
@@ -87,7 +100,9 @@ impl Decoder {
             })?;
             if self.block.first().is_some_and(|plane| !plane.is_empty()) {
                 self.accept_block(rate)?;
-                return Ok(true);
+                if self.trim_block() {
+                    return Ok(true);
+                }
             }
         }
         self.check_end()?;
@@ -106,6 +121,23 @@ impl Decoder {
         self.block.iter().try_for_each(|plane| check_samples(&origin, plane, self.decoded_frames, rate))?;
         self.decoded_frames += self.block[0].len() as u64;
         Ok(())
+    }
+
+    /// Drops the encoder's padding from the latest block, and tells whether anything is left.
+    fn trim_block(&mut self) -> bool {
+        let (recorded, length) = (self.recorded_frames(), self.block[0].len() as u64);
+        let index_of = |frame: u64| frame.saturating_sub(self.decoded_frames - length).min(length) as usize;
+        let (start, end) = (index_of(recorded.start), index_of(recorded.end));
+        for plane in &mut self.block {
+            plane.truncate(end);
+            plane.drain(..start.min(end));
+        }
+        start < end
+    }
+
+    fn recorded_frames(&self) -> Range<u64> {
+        let frame = |seconds: f64| (seconds * f64::from(self.rate)).round() as u64;
+        self.container.recorded_seconds.as_ref().map_or(0..u64::MAX, |seconds| frame(seconds.start)..frame(seconds.end))
     }
 
     /// symphonia drops a FLAC frame or an Ogg page with a wrong checksum, and carries on.
@@ -134,7 +166,7 @@ impl Decoder {
             let reason = format!("{found} samples could be read, but its header declares {declared}");
             return Err(Error::damaged(&self.path, reason));
         }
-        if found == 0 {
+        if found.min(self.recorded_frames().end) <= self.recorded_frames().start {
             return Err(Error::Empty { origin: self.path.as_path().into() });
         }
         if ended_early || declared.is_some_and(|declared| found < declared) {

@@ -21,6 +21,8 @@ fn has_extension(path: &Path, extension: &str) -> bool {
 
 pub(super) enum Family {
     Wav,
+    Aiff,
+    Mp4,
     Other,
 }
 
@@ -30,13 +32,15 @@ pub(super) fn identify(path: &Path, start: &[u8]) -> Result<Family> {
     match start.first_chunk::<4>() {
         None if start.is_empty() => Err(Error::Empty { origin: path.into() }),
         Some(b"RIFF" | b"RF64" | b"BW64") if has(8, b"WAVE") => Ok(Family::Wav),
+        Some(b"FORM") if has(8, b"AIFF") || has(8, b"AIFC") => Ok(Family::Aiff),
         Some(b"RIFX") => Err(Error::unsupported(path, "big-endian WAV")),
         Some(b"riff") => Err(Error::unsupported(path, "Wave64")),
         Some(b"caff") => Err(Error::unsupported(path, "CAF")),
         Some(b"OggS") if has(28, b"OpusHead") => Err(Error::unsupported(path, "Opus")),
-        Some(b"fLaC" | b"OggS" | b"FORM" | [b'I', b'D', b'3', _] | [0xFF, 0xE0..=0xFF, ..]) => Ok(Family::Other),
+        Some(b"fLaC" | b"OggS" | [b'I', b'D', b'3', _] | [0xFF, 0xE0..=0xFF, ..]) => Ok(Family::Other),
+        _ if has(4, b"ftyp") => Ok(Family::Mp4),
         // An MP3 that was cut out of a stream starts in the middle of a frame.
-        _ if has(4, b"ftyp") || has_extension(path, "mp3") => Ok(Family::Other),
+        _ if has_extension(path, "mp3") => Ok(Family::Other),
         _ => Err(Error::NotAudio { origin: path.into() }),
     }
 }

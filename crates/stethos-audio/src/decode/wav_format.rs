@@ -2,11 +2,10 @@
 
 use std::path::Path;
 
-use symphonia::core::audio::Channels;
-use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, well_known as codecs};
+use symphonia::core::codecs::audio::{AudioCodecId, well_known as codecs};
 
-use crate::limits::{check_channels, check_rate};
-use crate::{Error, Pcm, Result};
+use super::pcm_format::PcmFormat;
+use crate::{Error, Result};
 
 /// The length of the chunk in its longest, extensible form.
 pub(crate) const FORMAT_BYTES: usize = 40;
@@ -19,12 +18,9 @@ const EXTENSIBLE: u16 = 0xFFFE;
 
 #[derive(Debug)]
 pub(crate) struct WavFormat {
-    pub(crate) rate: u32,
-    /// The bytes of one sample of every channel.
-    pub(crate) frame_bytes: u64,
-    pub(crate) is_24_in_32: bool,
-    pub(crate) channels: u16,
-    codec: AudioCodecId,
+    pub(crate) pcm: PcmFormat,
+    pub(super) is_24_in_32: bool,
+    pub(super) is_extensible: bool,
 }
 
 impl WavFormat {
@@ -32,47 +28,22 @@ impl WavFormat {
     pub(crate) fn parse(path: &Path, chunk: &[u8; FORMAT_BYTES]) -> Result<Self> {
         let short = |at: usize| u16::from_le_bytes([chunk[at], chunk[at + 1]]);
         let long = |at: usize| u32::from(short(at)) | u32::from(short(at + 2)) << 16;
-        let (channels, rate, byte_rate, block_align, bits) = (short(2), long(4), long(8), short(12), short(14));
+        let (channels, rate, byte_rate, bits) = (short(2), long(4), u64::from(long(8)), short(14));
+        let (block_align, is_extensible) = (u64::from(short(12)), short(0) == EXTENSIBLE);
         // The channel mask is ignored: channels are chosen by index.
-        let (tag, valid_bits) = if short(0) == EXTENSIBLE { (short(24), short(18)) } else { (short(0), bits) };
-        check_channels(&path.into(), channels.into())?;
-        check_rate(&path.into(), rate)?;
+        let (tag, valid_bits) = if is_extensible { (short(24), short(18)) } else { (short(0), bits) };
 
-        let is_padded = tag == PCM && bits == 24 && block_align == 4 * channels;
+        let is_padded = tag == PCM && bits == 24 && block_align == 4 * u64::from(channels);
         let sample_bytes = if is_padded { 4 } else { bits.div_ceil(8) };
         let codec = codec(tag, sample_bytes).ok_or_else(|| Error::unsupported(path, describe(tag, bits)))?;
-        let frame_bytes = sample_bytes * channels;
+        let pcm = PcmFormat::new(path, codec, sample_bytes, channels, rate)?;
         // Too small an alignment cannot be true; too large a one may mean padding of an unknown kind.
-        let byte_rate_agrees = byte_rate == rate * u32::from(frame_bytes);
-        if block_align > frame_bytes || (block_align < frame_bytes && !byte_rate_agrees) {
+        let byte_rate_agrees = byte_rate == u64::from(rate) * pcm.frame_bytes;
+        if block_align > pcm.frame_bytes || (block_align < pcm.frame_bytes && !byte_rate_agrees) {
             let layout = format!("WAV with {channels} channels of {bits} bits in frames of {block_align} bytes");
             return Err(Error::unsupported(path, layout));
         }
-        let is_24_in_32 = tag == PCM && sample_bytes == 4 && valid_bits == 24;
-        Ok(Self { rate, frame_bytes: frame_bytes.into(), is_24_in_32, channels, codec })
-    }
-
-    /// The format of samples without a header.
-    pub(crate) fn raw(path: &Path, encoding: Pcm, channels: u16, rate: u32) -> Result<Self> {
-        check_channels(&path.into(), channels.into())?;
-        check_rate(&path.into(), rate)?;
-        let (codec, sample_bytes) = match encoding {
-            Pcm::S16 => (codecs::CODEC_ID_PCM_S16LE, 2),
-            Pcm::S24 => (codecs::CODEC_ID_PCM_S24LE, 3),
-            Pcm::S32 => (codecs::CODEC_ID_PCM_S32LE, 4),
-            Pcm::F32 => (codecs::CODEC_ID_PCM_F32LE, 4),
-        };
-        Ok(Self { rate, frame_bytes: sample_bytes * u64::from(channels), is_24_in_32: false, channels, codec })
-    }
-
-    pub(crate) fn codec_parameters(&self, frames_per_packet: u64) -> AudioCodecParameters {
-        let mut parameters = AudioCodecParameters::new();
-        parameters
-            .for_codec(self.codec)
-            .with_sample_rate(self.rate)
-            .with_channels(Channels::Discrete(self.channels))
-            .with_max_frames_per_packet(frames_per_packet);
-        parameters
+        Ok(Self { pcm, is_24_in_32: tag == PCM && sample_bytes == 4 && valid_bits == 24, is_extensible })
     }
 }
 

@@ -1,7 +1,7 @@
 use std::path::Path;
 
 use rand::RngExt;
-use stethos_audio::{Activity, ActivityLog, Result};
+use stethos_audio::{Activity, ActivityLog, LogOptions, Result, write_wav};
 
 use crate::{assert_fails, rng, saved};
 
@@ -33,13 +33,96 @@ fn bad_rows_are_named() {
         ("unit/a.wav,1,10.2\nunit/a.wav,2,3", "line 2: the span ends at 10.2 s, but the clip lasts 10.000 s"),
         ("unit/a.wav,00:00:01,01:02:03.5", "ends at 3723.5 s"),
         ("unit/a.wav,-1,2", "line 2: the span from -1 to 2 s"),
-        ("unit/a.wav,1,", "line 2: no value for end"),
+        ("unit/a.wav,1,\nunit/a.wav,3,4", "line 2: the run has no end"),
+        ("unit/a.wav,11,", "line 2: the span ends at 11 s"),
+        ("unit/a.wav,,1", "line 2: no value for start"),
         ("unit/a.wav,00:01,00:02", "line 2: start is \"00:01\""),
         ("unit/a.wav,1,2\nunit/a.wav,,", "line 3: one row says"),
         ("a.wav,1,2", "add `unit/a.wav,START,END`"),
     ] {
         assert_fails(activity(&format!("file,start,end\n{rows}\n")), message);
     }
+}
+
+/// The runs in a recording of ten seconds, by a log that is about it alone.
+fn runs(text: &str) -> Result<Vec<(f64, f64)>> {
+    let clip = saved("");
+    write_wav(&clip, &[0.0; 10_000], 1000)?;
+    let activity = ActivityLog::read_for(saved(text), [clip.path()], LogOptions::default())?.activity(&clip)?;
+    activity.check_within(10.0)?;
+    Ok(activity.spans().iter().map(|span| (span.start, span.end)).collect())
+}
+
+#[test]
+fn every_kind_of_log_gives_the_same_runs() {
+    for text in [
+        "start,end\n0.5,2.25\n4,10\n",
+        "Stop time (s);Start time (s)\n;4\n2,25;0,5\n2;1\nTotal;8,25\n",
+        "start,end,state\n0,0.5,off\n0.5,2.25,on\n2.25,4,off\n4,10,on\n",
+        "start,end,state\n0.5,2.25,Ohio\n4,10,Ohio\n",
+        "time,state\n0,0\n0.5,1\n2.25,0\n4,1\n",
+        "Pump 3\n\nSTATE\tTime\nON\t0,5\nOff\t2,25\non\t4\n",
+        "time,state\n4,true\n0.5,TRUE\n2.25,False\n1,true\n",
+        "Timestamp,TagName,Value\n00:00:00.500,P3,Run\n00:00:02.250,P3,STOP\n00:00:04,P3,running\n00:00:10,P3,stopped\n",
+        "time,state\n0.1,0\n0.2,0\n0.5,1.000\n2.25,0\n4,0\n4,1\n",
+        "0.500000\t2.250000\tfirst, loud\n\\\t100.000000\t900.000000\n3.000000\t3.000000\tknock\n4.000000\t10.000000\t\n",
+        "0,500000\t2,250000\t\r\n2,250000\t4,000000\toff\r\n4,000000\t10,000000\t\r\n",
+        "0.500000\t0.500000\ton\n2.250000\t2.250000\toff\n4.000000\t4.000000\ton\n",
+    ] {
+        assert_eq!(runs(text).unwrap(), [(0.5, 2.25), (4.0, 10.0)], "{text:?}");
+    }
+    assert_eq!(runs("time,state\n2,off\n4,on\n5,off\n").unwrap(), [(0.0, 2.0), (4.0, 5.0)]);
+}
+
+#[test]
+fn unclear_logs_are_refused() {
+    for (text, message) in [
+        ("", "not an on/off log"),
+        ("start (ms),end (ms)\n1,2\n", "not an on/off log"),
+        ("time,state\n", "no rows"),
+        ("time,state\n1,on\n2,fault\n", "line 3: state is \"fault\""),
+        ("time,state\n1,on\n3,off\n1,off\n2,on\n", "opposite state at the same time"),
+        ("time,tag,value\n1,P3,1\n2,P4,0\n", "line 3: tag is \"P4\""),
+        ("time,state\n08:00:01,on\n", "line 2: the span ends at 28801 s"),
+        ("time,state\n08:00:01,off\n", "line 2: the span ends at 28801 s"),
+        ("1.0\t1.0\tknock\n", "line 1: label is \"knock\""),
+        ("1\t2\t\"a\n3\t4\tb\"\n", "line 1: label is"),
+    ] {
+        assert_fails(runs(text), message);
+    }
+    let two = ["a.wav", "b.wav"].map(Path::new);
+    assert_fails(ActivityLog::read_for(saved("start,end\n1,2\n"), two, LogOptions::default()), "one recording only");
+}
+
+#[test]
+fn a_folder_holds_a_track_for_each_recording() {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::create_dir(folder.path().join("test")).unwrap();
+    std::fs::write(folder.path().join("a.txt"), "1\t2\n").unwrap();
+    std::fs::write(folder.path().join("test/a.txt"), "3\t4\n").unwrap();
+    let read = |names: &[&str]| ActivityLog::read_for(&folder, names.iter().map(Path::new), LogOptions::default());
+    let log = read(&["train/a.wav", "test/a.wav", "b.wav"]).unwrap();
+    assert!(log.activity("train/a.wav").unwrap().is_active(1.5) && log.activity("test/a.wav").unwrap().is_active(3.5));
+    assert_fails(log.activity("b.wav"), "b.txt");
+    assert_fails(read(&["train/a.wav", "other/a.wav"]), "fits both train/a.wav and other/a.wav");
+}
+
+#[cfg(target_os = "linux")]
+#[test]
+fn a_name_need_not_be_unicode() {
+    use std::os::unix::ffi::OsStrExt;
+
+    let folder = tempfile::tempdir().unwrap();
+    let at = |name: &[u8]| folder.path().join(std::ffi::OsStr::from_bytes(name));
+    let (path, clip, mut log) = (at(b"log.csv"), at(b"caf\xE9.wav"), ActivityLog::new());
+    std::fs::write(&clip, "").unwrap();
+    log.insert(&clip, Activity::new(Some(1.0..2.0)).unwrap());
+    log.write(&path).unwrap();
+    assert_eq!(std::fs::read(&path).unwrap(), b"file,start,end\ncaf\xE9.wav,1,2\n");
+    assert!(ActivityLog::read(&path).unwrap().activity(&clip).unwrap().is_active(1.5));
+
+    std::fs::write(at(b"caf\xE8.wav"), "").unwrap();
+    assert_fails(ActivityLog::read(&path), "a name that fits one file");
 }
 
 #[test]

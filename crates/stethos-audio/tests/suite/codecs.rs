@@ -6,14 +6,14 @@ use stethos_audio::{Audio, Channel, Reader, is_audio_file};
 
 use crate::{assert_fails, rng, saved, tone};
 
-/// Each file with the error of its codec and its delay in samples.
-const TONES: [(&str, f32, usize); 6] = [
-    ("tone.flac", 4e-5, 0),
-    ("tone.aiff", 4e-5, 0),
-    ("alac.m4a", 4e-5, 0),
-    ("tone.mp3", 0.05, 0),
-    ("tone.ogg", 0.05, 0),
-    ("aac.m4a", 0.1, 1024),
+/// Each file with the error of its codec.
+const TONES: [(&str, f32); 6] = [
+    ("tone.flac", 4e-5),
+    ("tone.aiff", 4e-5),
+    ("alac.m4a", 4e-5),
+    ("tone.mp3", 0.05),
+    ("tone.ogg", 0.05),
+    ("aac.m4a", 0.1),
 ];
 
 fn path(name: &str) -> PathBuf {
@@ -22,12 +22,13 @@ fn path(name: &str) -> PathBuf {
 
 #[test]
 fn every_codec_gives_the_tones() {
-    for (name, error, delay) in TONES {
+    for (name, error) in TONES {
         assert!(is_audio_file(name.to_uppercase()));
         let audio = Audio::read(path(name)).unwrap();
         assert_eq!((audio.rate(), audio.channels(), audio.warnings()), (16_000, 2, &[][..]), "{name}");
         for (channel, hz) in [(0, 440.0), (1, 1000.0)] {
-            let decoded = &audio.channel(channel).unwrap()[delay..];
+            let decoded = audio.channel(channel).unwrap();
+            assert_eq!(decoded.len(), 8000, "{name}");
             assert_abs_diff_eq!(decoded[2000..6000], tone(hz, 16_000, 6000)[2000..], epsilon = error);
         }
     }

@@ -2,6 +2,8 @@
 #![cfg(test)]
 
 mod activity;
+mod aiff;
+mod clock;
 mod codecs;
 mod mix;
 mod recordings;

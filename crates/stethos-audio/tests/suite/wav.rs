@@ -5,12 +5,12 @@ use crate::{assert_fails, noise, saved};
 const SAMPLES: [i16; 8] = [0, 1, -1, 12_345, -32_768, 32_767, -300, 77];
 const SECONDS: f64 = 0.001;
 
-fn chunk(id: &[u8], size: u32, body: &[u8]) -> Vec<u8> {
+pub(crate) fn chunk(id: &[u8], size: u32, body: &[u8]) -> Vec<u8> {
     [id, &size.to_le_bytes(), body].concat()
 }
 
 /// The body of a format chunk at 8 kHz.
-fn format(tag: u16, channels: u16, sample_bytes: u16, bits: u16) -> Vec<u8> {
+pub(crate) fn format(tag: u16, channels: u16, sample_bytes: u16, bits: u16) -> Vec<u8> {
     let frame_bytes = channels * sample_bytes;
     let rates = [8000, 8000 * u32::from(frame_bytes)].map(u32::to_le_bytes);
     [
@@ -27,7 +27,7 @@ fn extensible(channels: u16, sample_bytes: u16, valid_bits: u16) -> Vec<u8> {
     [&format(0xFFFE, channels, sample_bytes, 8 * sample_bytes), extension.as_flattened()].concat()
 }
 
-fn riff(format: &[u8], chunks: &[u8]) -> Vec<u8> {
+pub(crate) fn riff(format: &[u8], chunks: &[u8]) -> Vec<u8> {
     let body = [b"WAVE", &chunk(b"fmt ", format.len() as u32, format)[..], chunks].concat();
     chunk(b"RIFF", body.len() as u32, &body)
 }
@@ -36,20 +36,20 @@ fn wav(format: &[u8], data: &[u8]) -> Vec<u8> {
     riff(format, &chunk(b"data", data.len() as u32, data))
 }
 
-fn encoded<const N: usize>(encode: impl Fn(i16) -> [u8; N]) -> Vec<u8> {
+pub(crate) fn encoded<const N: usize>(encode: impl Fn(i16) -> [u8; N]) -> Vec<u8> {
     SAMPLES.map(encode).concat()
 }
 
-fn scaled(sample: i16) -> f32 {
+pub(crate) fn scaled(sample: i16) -> f32 {
     f32::from(sample) / 32_768.0
 }
 
-fn read(bytes: &[u8]) -> Result<Audio> {
+pub(crate) fn read(bytes: &[u8]) -> Result<Audio> {
     Audio::read(saved(bytes))
 }
 
 #[track_caller]
-fn assert_reads(bytes: &[u8], warning: Option<Warning>) {
+pub(crate) fn assert_reads(bytes: &[u8], warning: Option<Warning>) {
     let audio = read(bytes).unwrap();
     assert_eq!(audio.channel(0).unwrap(), SAMPLES.map(scaled));
     assert_eq!(audio.warnings(), warning.as_slice());
@@ -76,6 +76,18 @@ fn right_justified_samples_are_recognised() {
         assert_eq!(audio.channel(0).unwrap(), SAMPLES.map(|sample| scaled(sample) / 256.0));
         assert_eq!(audio.warnings(), [Warning::RightJustified]);
     }
+}
+
+#[test]
+fn right_justified_samples_that_were_widened_are_not_quietly_too_quiet() {
+    let widened = |mask: i32| encoded(|sample| (i32::from(sample) << 8 & mask).to_le_bytes());
+    assert_reads(&wav(&format(1, 1, 4, 24), &widened(-1)), Some(Warning::RightJustified));
+    assert_reads(&wav(&extensible(1, 4, 24), &widened(0xFF_FFFF)), Some(Warning::RightJustified));
+    // These are also the bytes of a quiet recording that follows its header.
+    let audio = read(&wav(&extensible(1, 4, 24), &widened(-1))).unwrap();
+    assert_eq!(audio.channel(0).unwrap(), SAMPLES.map(|sample| scaled(sample) / 256.0));
+    assert_eq!(audio.warnings(), [Warning::MaybeRightJustified]);
+    assert!(read(&wav(&extensible(1, 4, 24), &[0; 8])).unwrap().warnings().is_empty());
 }
 
 #[test]

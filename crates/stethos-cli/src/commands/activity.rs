@@ -1,11 +1,13 @@
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
-use stethos::{ActivityLog, Detector, Error};
+use stethos::audio::Warning;
+use stethos::{ActivityLog, Clip, Detector, Error, Spectrogram};
 
 use crate::console::Console;
-use crate::inputs::{Annotations, find};
+use crate::device::DeviceChoice;
+use crate::inputs::{Annotations, LogClock, find};
 use crate::outputs::prepare_data;
 
 #[derive(Debug, clap::Args)]
@@ -21,11 +23,13 @@ pub(crate) struct Activity {
     /// The section of all these clips, for a model fitted with --per-section
     #[arg(long, value_name = "NAME")]
     section: Option<String>,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 impl Activity {
     pub(super) fn run(self, console: &Console) -> Result<()> {
-        let detector = Detector::load(&self.model)?;
+        let detector = self.device.load(&self.model)?;
         if !detector.detects_activity() {
             bail!(Error::NoActivityDetector { method: detector.method() });
         }
@@ -33,9 +37,10 @@ impl Activity {
         if let Some(output) = &self.output {
             prepare_data(output, "csv", files.paths().chain([self.model.as_path()]))?;
         }
-        let clips = Annotations { activity: None, section: self.section }.clips(&files, console)?;
+        let clips = Annotations::new(None, self.section, LogClock::default()).clips(&files, console)?;
         let mut log = ActivityLog::new();
-        for (clip, activity) in console.each("listening", &clips, |clip| detector.activity(clip)) {
+        for (clip, (activity, warnings)) in console.each("listening", &clips, |clip| listen(&detector, clip)) {
+            console.warn(clip.path(), &warnings);
             clip.path().into_iter().for_each(|path| log.insert(path, activity.clone()));
         }
         match self.output {
@@ -48,4 +53,14 @@ impl Activity {
             }
         }
     }
+}
+
+/// When the machine ran, and the faults of the file. A dead microphone must not pass for a machine at rest.
+fn listen(detector: &Detector, clip: &Clip) -> Result<(stethos::Activity, Vec<Warning>), Error> {
+    let (log_mel, warnings) = detector.front_end().log_mel(clip)?;
+    if Spectrogram::is_silence(log_mel.values()) {
+        let in_file = |cause, path: &Path| Error::InFile { path: path.to_owned(), cause: Box::new(cause) };
+        return Err(clip.path().into_iter().fold(Error::NoSignal, in_file));
+    }
+    Ok((detector.activity(clip)?, warnings))
 }

@@ -5,7 +5,7 @@ use stethos::audio::write_wav;
 use stethos::{ActivityLog, Files, Mixer};
 
 use crate::console::Console;
-use crate::inputs::{ChannelChoice, find};
+use crate::inputs::{ChannelChoice, LogClock, find};
 use crate::outputs::{prepare, wav_targets};
 
 #[derive(Debug, clap::Args)]
@@ -28,6 +28,8 @@ pub(crate) struct Mix {
     /// The inputs' on/off log. Its rows are added to DIR/activity.csv
     #[arg(long, value_name = "LOG")]
     activity: Option<PathBuf>,
+    #[command(flatten)]
+    clock: LogClock,
     /// The same clips and seed give the same mixtures
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
@@ -45,7 +47,7 @@ impl Mix {
         let files = find(&self.inputs, console)?;
         let (clips, noise) = (paths(&files), paths(&find(&self.noise, console)?));
         let reference = if self.reference.is_empty() { clips.clone() } else { paths(&find(&self.reference, console)?) };
-        let log = self.activity.as_ref().map(ActivityLog::read).transpose()?;
+        let log = self.clock.read(self.activity.as_deref(), &files)?;
         let mixer = Mixer::new(&clips, &reference, &noise, self.channel.channel, self.seed)?;
 
         let (targets, log_path) = (wav_targets(&files, &self.output)?, self.output.join("activity.csv"));
