@@ -54,7 +54,7 @@ pub(crate) fn deep_xi_clip() -> Result<Work> {
     work(move || {
         let mut output = Vec::with_capacity(spectra.len());
         stream.push(&spectra, &mut output)?;
-        stream.finish(&mut output);
+        stream.finish(&mut output)?;
         Ok(output)
     })
 }

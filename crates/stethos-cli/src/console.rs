@@ -12,6 +12,7 @@ use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 use indicatif::{ProgressBar, ProgressStyle};
 use rayon::prelude::*;
 use stethos::{Event, Stage};
+pub(crate) use stethos_table::printable;
 
 use crate::hints::hint;
 
@@ -21,15 +22,6 @@ pub(crate) struct Console {
     bar: ProgressBar,
     failures: Arc<AtomicUsize>,
     anomaly: Arc<AtomicBool>,
-}
-
-/// Escapes control characters, so that a file's name cannot steer the terminal.
-pub(crate) fn printable(text: impl Display) -> String {
-    let mut safe = String::new();
-    for character in text.to_string().chars() {
-        if character.is_control() { safe.extend(character.escape_default()) } else { safe.push(character) }
-    }
-    safe
 }
 
 impl Console {
@@ -128,6 +120,7 @@ fn stage_name(stage: Stage) -> &'static str {
         Stage::Mixing => "mixing",
         Stage::Training => "training",
         Stage::Calibrating => "calibrating",
+        Stage::Scoring => "scoring",
         _ => "working",
     }
 }

@@ -3,6 +3,8 @@
 
 mod commands;
 mod console;
+mod device;
+mod fitting;
 mod hints;
 mod inputs;
 mod live;

@@ -49,6 +49,11 @@ pub(crate) fn prepare_data<'a>(
     prepare([output], inputs)
 }
 
+/// Where the fit of a model keeps its progress.
+pub(crate) fn checkpoint_of(model: &Path) -> PathBuf {
+    model.with_added_extension("checkpoint")
+}
+
 fn has_extension(path: &Path, extension: &str) -> bool {
     path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension))
 }

@@ -45,8 +45,19 @@ pub enum Error {
     )]
     FileName { path: PathBuf },
 
-    #[error("{first} and {second} are named for different years of the challenge, which are scored differently")]
+    #[error(
+        "{first} and {second} are named for different years of the challenge or different data sets, which are scored differently"
+    )]
     MixedEditions { first: PathBuf, second: PathBuf },
+
+    #[error(
+        "{folder}: no data set was recognised; a machine's folder should hold train/ and test/, \
+         or id_NN/normal/ and id_NN/abnormal/"
+    )]
+    NoDataset { folder: PathBuf },
+
+    #[error("there must be at least one run, and all runs must score the same clips")]
+    UnlikeRuns,
 
     #[error("{path} is missing, though {counterpart} exists")]
     MissingScores { path: PathBuf, counterpart: PathBuf },

@@ -154,6 +154,11 @@ pub fn section_of(path: impl AsRef<Path>) -> Option<String> {
     name.section.or(name.machine)
 }
 
+/// Whether a folder is named for a label, split or section, and so lies within a machine's folder.
+pub(crate) fn is_layout_folder(folder: &Path) -> bool {
+    folder.file_name().is_some_and(|name| ClipName::from_words(&name.to_string_lossy()).1 == 0)
+}
+
 /// The file's name, if it is a DCASE one, which identifies a clip within its machine type.
 pub(crate) fn dcase_file_name(path: &str) -> Option<&str> {
     ClipName::from_words(stem(path)).0.section.and(components(path).next_back())

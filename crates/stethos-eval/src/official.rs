@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use crate::clip::check_labelled;
+use crate::clip::{ScoredClip, check_labelled};
 use crate::error::Result;
 use crate::metrics::{Mean, Metrics};
 use crate::name::{Domain, Edition};
@@ -76,21 +76,29 @@ impl Means {
 ///
 /// Entries with the same machine type and section are pooled.
 pub fn evaluate_sections(edition: Edition, sections: &[SectionScores]) -> Result<SubmissionReport> {
-    let mut pooled = BTreeMap::<&str, BTreeMap<&str, Vec<_>>>::new();
-    for scores in sections {
-        let of_machine = pooled.entry(&scores.machine).or_default();
-        of_machine.entry(&scores.section).or_default().extend(&scores.clips);
-    }
+    report(edition, &pool(sections)?)
+}
 
-    let (mut machines, mut tables) = (Vec::new(), Vec::new());
-    for (machine, sections) in pooled {
-        let first = tables.len();
-        for (section, clips) in sections {
-            check_labelled(clips.iter().copied())?;
-            tables.push(section_rows(edition, Some(machine), section, &clips)?);
-        }
-        machines.push(MachineReport { machine: machine.to_owned(), means: Means::of(&tables[first..]) });
+/// Checked clips, by machine type and section.
+pub(crate) type Pooled<'a> = BTreeMap<(&'a str, &'a str), Vec<&'a ScoredClip>>;
+
+pub(crate) fn pool(sections: &[SectionScores]) -> Result<Pooled<'_>> {
+    let mut pooled = Pooled::new();
+    for scores in sections {
+        pooled.entry((&scores.machine, &scores.section)).or_default().extend(&scores.clips);
     }
+    pooled.values().try_for_each(|clips| check_labelled(clips.iter().copied()))?;
+    Ok(pooled)
+}
+
+pub(crate) fn report(edition: Edition, pooled: &Pooled) -> Result<SubmissionReport> {
+    let tables = pooled.iter().map(|(&(machine, section), clips)| section_rows(edition, Some(machine), section, clips));
+    let tables = tables.collect::<Result<Vec<_>>>()?;
+    let machine = |tables: &[Vec<Row>]| MachineReport {
+        machine: tables[0][0].machine.clone().unwrap_or_default(),
+        means: Means::of(tables),
+    };
+    let machines: Vec<_> = tables.chunk_by(|a, b| a[0].machine == b[0].machine).map(machine).collect();
     Ok(SubmissionReport {
         edition,
         official_score: official_score(edition, &machines, &tables),

@@ -60,3 +60,22 @@ fn one_class_is_undefined_and_nan_is_refused() {
         assert!(matches!(partial_auc(&[], max_fpr), Err(Error::MaxFpr { .. })));
     }
 }
+
+#[test]
+fn areas_depend_on_the_ranking_alone() {
+    let mut rng = ChaCha8Rng::seed_from_u64(1);
+    for _ in 0..200 {
+        let mut clips: Vec<(f64, bool)> = (0..30).map(|_| (rng.random_range(-9..9).into(), rng.random())).collect();
+        let areas =
+            |clips: &[(f64, bool)]| [auc(clips), partial_auc(clips, DCASE_MAX_FPR)].map(|area| area.unwrap().unwrap());
+        let [whole, partial] = areas(&clips);
+        assert!((0.0..=1.0).contains(&whole) && (9.0 / 19.0 - 1e-12..=1.0 + 1e-12).contains(&partial));
+
+        clips.rotate_left(rng.random_range(0..30));
+        let stretched: Vec<_> = clips.iter().map(|&(score, anomalous)| (score.exp(), anomalous)).collect();
+        assert_eq!(areas(&stretched), [whole, partial]);
+        assert_abs_diff_eq!(areas(&clips.repeat(3))[..], [whole, partial][..], epsilon = 1e-12);
+        let negated: Vec<_> = clips.iter().map(|&(score, anomalous)| (-score, anomalous)).collect();
+        assert_abs_diff_eq!(areas(&negated)[0], 1.0 - whole, epsilon = 1e-12);
+    }
+}

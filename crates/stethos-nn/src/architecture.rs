@@ -51,6 +51,10 @@ impl Architecture {
         self.layers.iter().map(|layer| layer.parameter_rows() * layer.output.channels).sum()
     }
 
+    pub(crate) fn has_batch_norm(&self) -> bool {
+        self.layers.iter().any(|layer| layer.batch_norm)
+    }
+
     /// The number of values in a saved network: the trainable ones and the batch-norm statistics.
     pub fn stored_values(&self) -> usize {
         self.layers.iter().map(|layer| layer.stored_rows() * layer.output.channels).sum()

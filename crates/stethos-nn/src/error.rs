@@ -35,6 +35,12 @@ pub enum Error {
     /// The progress callback asked to stop.
     #[error("training was cancelled")]
     Cancelled,
+    /// A GPU was asked for, and none can be used.
+    #[error("no CUDA device can be used: {reason}")]
+    NoGpu {
+        /// What is missing.
+        reason: String,
+    },
     /// candle refused an operation.
     #[error(transparent)]
     Candle(#[from] candle_core::Error),

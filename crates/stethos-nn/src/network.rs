@@ -1,18 +1,19 @@
 use std::cell::Cell;
 
-use candle_core::{CpuStorage, Device, InplaceOp1, Layout, Tensor, Var};
+use candle_core::{CpuStorage, InplaceOp1, Layout, Tensor, Var};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use crate::layer::Layer;
 use crate::ops::Init;
-use crate::{Architecture, Error, Frozen, Result};
+use crate::{Architecture, Device, Error, Frozen, Result};
 
 /// An [`Architecture`] with weights, held as candle variables.
 #[derive(Debug)]
 pub struct Network {
     pub(crate) architecture: Architecture,
     pub(crate) weights: Vec<Weights>,
+    pub(crate) device: Device,
 }
 
 /// What one layer has learned.
@@ -47,11 +48,17 @@ impl Network {
             {
                 return Err(Error::InvalidWeights);
             }
-            let parameters = Var::from_slice(parameters, (rows, channels), &Device::Cpu)?;
+            let parameters = Var::from_slice(parameters, (rows, channels), &candle_core::Device::Cpu)?;
             Ok(Weights { parameters, statistics: statistics.to_vec() })
         };
         let weights = architecture.layers.iter().map(restore).collect::<Result<_>>()?;
-        Ok(Self { architecture, weights })
+        Ok(Self { architecture, weights, device: Device::Cpu })
+    }
+
+    /// Chooses where the network is trained, and where it runs once frozen. Its values do not depend on that.
+    #[must_use]
+    pub fn on(self, device: Device) -> Self {
+        Self { device, ..self }
     }
 
     /// All that the network has learned, layer by layer. A layer is a row-major matrix with a column
@@ -63,6 +70,11 @@ impl Network {
             values.extend(&weights.statistics);
         }
         Ok(values)
+    }
+
+    /// Where the network is trained and run.
+    pub fn device(&self) -> Device {
+        self.device
     }
 
     /// The description of the layers.

@@ -4,6 +4,7 @@ use std::sync::Arc;
 use stethos_audio::{Activity, Audio};
 use stethos_features::Spectrogram;
 
+use crate::front_end::Reading;
 use crate::{Error, Result};
 
 /// A recording to learn from or to score, with what is known about it. It is cheap to clone.
@@ -13,6 +14,8 @@ pub struct Clip {
     path: Option<Arc<Path>>,
     pub(crate) activity: Option<Arc<Activity>>,
     section: Option<String>,
+    /// What the one front end that will meet this clip has made of it.
+    pub(crate) remembered: Option<Arc<(Spectrogram, Reading)>>,
 }
 
 #[derive(Clone, Debug)]
@@ -77,7 +80,7 @@ impl Clip {
     }
 
     fn new(source: Source) -> Self {
-        Self { source, path: None, activity: None, section: None }
+        Self { source, path: None, activity: None, section: None, remembered: None }
     }
 
     /// Puts the clip's name on an error.

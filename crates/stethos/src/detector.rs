@@ -1,5 +1,7 @@
 use std::collections::BTreeMap;
+use std::ops::ControlFlow;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -8,8 +10,8 @@ use crate::excerpt::Cutter;
 use crate::method::Erased;
 use crate::verdict::deciding_window;
 use crate::{
-    Activity, AnyMethod, Clip, DetectorBuilder, Error, Excerpt, FrontEnd, Labels, Needs, Result, ThresholdRule,
-    Verdict, WindowScore,
+    Activity, AnyMethod, Clip, DetectorBuilder, Device, Error, Event, Excerpt, FrontEnd, Labels, Needs, Result, Stage,
+    ThresholdRule, Verdict, WindowScore,
 };
 
 /// Windows of a long clip start this many to a window's length.
@@ -24,6 +26,7 @@ pub struct Detector {
     pub(crate) method: AnyMethod,
     pub(crate) window: usize,
     pub(crate) seed: u64,
+    pub(crate) device: Device,
     pub(crate) models: BTreeMap<Scope, Calibrated>,
 }
 
@@ -72,12 +75,31 @@ impl Detector {
 
     /// Judges a clip. The verdict depends on nothing but the model and the clip.
     pub fn score(&self, clip: &Clip) -> Result<Verdict> {
-        self.judge(clip).map_err(|error| clip.blame(error))
+        self.judge(clip, || Ok(())).map_err(|error| clip.blame(error))
     }
 
     /// [`Detector::score`] for each clip, in parallel.
     pub fn score_all(&self, clips: &[Clip]) -> Vec<Result<Verdict>> {
         clips.par_iter().with_max_len(1).map(|clip| self.score(clip)).collect()
+    }
+
+    /// Like [`Detector::score_all`], but it reports progress after each window. If `on_event` stops it,
+    /// the result is [`Error::Cancelled`].
+    pub fn score_all_with(
+        &self,
+        clips: &[Clip],
+        on_event: impl Fn(Event) -> ControlFlow<()> + Sync,
+    ) -> Result<Vec<Result<Verdict>>> {
+        let (done, total) = (AtomicU64::new(0), clips.len() as u64);
+        let report = |done| match on_event(Event::Progress { stage: Stage::Scoring, done, total }) {
+            ControlFlow::Continue(()) => Ok(()),
+            ControlFlow::Break(()) => Err(Error::Cancelled),
+        };
+        let score = |clip| match self.judge(clip, || report(done.load(Relaxed))) {
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            verdict => report(done.fetch_add(1, Relaxed) + 1).map(|()| verdict.map_err(|error| clip.blame(error))),
+        };
+        clips.par_iter().with_max_len(1).map(score).collect()
     }
 
     /// Whether [`Detector::activity`] can work.
@@ -139,13 +161,14 @@ impl Detector {
         self.models.iter().map(|(scope, model)| (scope, &model.calibration))
     }
 
-    fn judge(&self, clip: &Clip) -> Result<Verdict> {
+    fn judge(&self, clip: &Clip, go_on: impl Fn() -> Result<()> + Sync) -> Result<Verdict> {
         if self.needs().activity == Labels::FitAndScore && clip.activity().is_none() {
             return Err(Error::MissingActivity { method: self.method() });
         }
         let (scope, model) = self.model_for(clip)?;
         let cutter = self.cutter(self.hop()).running_only(scope.running_only);
-        let (mut windows, reading) = cutter.map(clip, |excerpt| self.score_excerpt(model, excerpt))?;
+        let (mut windows, reading) =
+            cutter.map(clip, |excerpt| go_on().and_then(|()| self.score_excerpt(model, excerpt)))?;
         let frame_seconds = self.front_end.settings().frame_seconds();
         if let Some(last) = windows.last_mut().filter(|last| last.end + frame_seconds >= reading.seconds) {
             last.end = reading.seconds;

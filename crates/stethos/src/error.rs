@@ -30,6 +30,9 @@ pub enum Error {
     Outliers(#[from] stethos_outliers::Error),
 
     #[error(transparent)]
+    Eval(#[from] stethos_eval::Error),
+
+    #[error(transparent)]
     Denoise(stethos_denoise::Error),
 
     #[error("the noise is digital silence; record the surroundings with the machine off")]
@@ -109,6 +112,15 @@ pub enum Error {
 
     #[error("the file has format {found}, and this release reads up to {supported}; upgrade stethos")]
     NewerFormat { found: u64, supported: u64 },
+
+    #[error("the machine has no test clips")]
+    NoTestClips,
+
+    #[error("{task}: the outcome is of other clips, other settings or another release")]
+    ForeignOutcome { task: String },
+
+    #[error("no benchmark wrote this file, and it would be lost; choose another output folder")]
+    ForeignOutput,
 
     #[error("cancelled")]
     Cancelled,

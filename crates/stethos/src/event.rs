@@ -4,6 +4,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use rayon::prelude::*;
+use stethos_audio::Warning;
 
 use crate::front_end::Reading;
 use crate::{Clip, Error, Result};
@@ -41,6 +42,8 @@ pub enum Stage {
     Embedding,
     /// Scoring healthy clips to set the threshold.
     Calibrating,
+    /// Judging clips.
+    Scoring,
 }
 
 type Callback = dyn Fn(Event) -> ControlFlow<()> + Send + Sync;
@@ -75,6 +78,16 @@ impl Listener {
         if stops { Err(Error::Cancelled) } else { Ok(()) }
     }
 
+    pub(crate) fn notice(&self, notice: impl fmt::Display) -> Result<()> {
+        self.tell(Event::Notice(&notice.to_string()))
+    }
+
+    /// Reports the faults of a clip that was read all the same.
+    pub(crate) fn warn(&self, clip: &Clip, warnings: &[Warning]) -> Result<()> {
+        let name = || clip.path().map(|path| format!("{}: ", path.display())).unwrap_or_default();
+        warnings.iter().try_for_each(|warning| self.notice(format_args!("{}{warning}", name())))
+    }
+
     #[cfg(feature = "networks")]
     pub(crate) fn watch(&self, progress: stethos_nn::Progress) -> ControlFlow<()> {
         let event = Event::Progress { stage: Stage::Training, done: progress.step, total: progress.steps };
@@ -91,11 +104,7 @@ impl Listener {
         for (clip, result) in clips.iter().zip(self.map(Stage::Reading, clips, |clip| Ok(read(clip)))?) {
             match result.map_err(|error| clip.blame(error)) {
                 Ok((value, reading)) => {
-                    let name = clip.path().map(|path| format!("{}: ", path.display())).unwrap_or_default();
-                    reading
-                        .warnings
-                        .iter()
-                        .try_for_each(|warning| self.tell(Event::Notice(&format!("{name}{warning}"))))?;
+                    self.warn(clip, &reading.warnings)?;
                     usable.push(value);
                 }
                 Err(error) if self.skips_unusable => self.tell(Event::Unusable(&error))?,

@@ -18,7 +18,7 @@ pub struct FrontEnd {
 }
 
 /// What is known once a clip has been read to its end.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(crate) struct Reading {
     pub(crate) seconds: f64,
     pub(crate) silent_windows: usize,
@@ -57,13 +57,25 @@ impl FrontEnd {
 
     /// The log-mel of a whole clip, and the faults of its file that did not stop the reading.
     pub fn log_mel(&self, clip: &Clip) -> Result<(Spectrogram, Vec<Warning>)> {
+        self.read_whole(clip).map(|(log_mel, reading)| (log_mel, reading.warnings))
+    }
+
+    /// The clip with its log-mel in memory, for several fits that all listen as this front end does.
+    pub(crate) fn remember(&self, clip: &Clip) -> Result<Clip> {
+        let mut remembering = clip.clone();
+        remembering.remembered = Some(self.read_whole(clip)?.into());
+        Ok(remembering)
+    }
+
+    fn read_whole(&self, clip: &Clip) -> Result<(Spectrogram, Reading)> {
         let mut values = Vec::new();
         let collect = |frames: &[f32]| {
             values.extend_from_slice(frames);
             Ok(())
         };
         let reading = self.frames(clip, collect).map_err(|error| clip.blame(error))?;
-        Ok((Spectrogram::new(values, self.settings().bands)?, reading.warnings))
+        values.shrink_to_fit();
+        Ok((Spectrogram::new(values, self.settings().bands)?, reading))
     }
 
     pub(crate) fn plan(&self) -> &LogMel {
@@ -78,6 +90,9 @@ impl FrontEnd {
             log_mel.values().chunks(PIECE / settings.bands * settings.bands).try_for_each(&mut on_frames)?;
             Ok(Reading { seconds: log_mel.frames() as f64 * settings.frame_seconds(), ..Reading::default() })
         };
+        if let Some((log_mel, reading)) = clip.remembered.as_deref() {
+            return ready_made(log_mel).map(|_| reading.clone());
+        }
         match &clip.source {
             _ if self.denoiser.is_some() => {}
             Source::LogMel(log_mel) => return ready_made(log_mel),

@@ -1,9 +1,11 @@
 #![doc = include_str!("../README.md")]
 #![forbid(unsafe_code)]
 
+pub mod bench;
 mod clip;
 mod denoiser;
 mod detector;
+mod device;
 mod error;
 mod event;
 mod excerpt;
@@ -15,6 +17,7 @@ pub mod methods;
 mod mix;
 mod model_file;
 mod monitor;
+mod output;
 mod reason;
 mod verdict;
 
@@ -23,6 +26,7 @@ pub use denoiser::Denoiser;
 #[cfg(feature = "networks")]
 pub use denoiser::DenoiserBuilder;
 pub use detector::{Calibration, Detector, Scope};
+pub use device::Device;
 pub use error::{Error, Result};
 pub use event::{Event, Stage};
 pub use excerpt::Excerpt;
@@ -33,6 +37,8 @@ pub use method::{
     AnyMethod, DetectActivity, HeldOut, IntoMethod, Labels, Method, Needs, Registry, Score, Scorer, Training,
 };
 pub use mix::{Mixed, Mixer};
+#[cfg(feature = "networks")]
+pub use model_file::checkpoint::remove_checkpoint;
 pub use model_file::{FORMAT_VERSION, State};
 pub use monitor::{Heard, Monitor, Observation};
 pub use reason::{Change, Reason};

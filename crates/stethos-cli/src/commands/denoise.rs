@@ -2,11 +2,12 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 use stethos::denoise::deep_xi::{Size, Training};
-use stethos::{Clip, Denoiser, DenoiserBuilder};
+use stethos::{Clip, Denoiser, DenoiserBuilder, remove_checkpoint};
 
 use crate::console::Console;
-use crate::inputs::{Annotations, ChannelChoice, GainChoice, count, find, find_healthy, positive};
-use crate::outputs::{prepare, prepare_file, wav_targets};
+use crate::device::DeviceChoice;
+use crate::inputs::{Annotations, ChannelChoice, GainChoice, LogClock, count, find, find_healthy, positive};
+use crate::outputs::{checkpoint_of, prepare, prepare_file, wav_targets};
 
 #[derive(Debug, clap::Subcommand)]
 pub(crate) enum Denoise {
@@ -27,6 +28,8 @@ pub(crate) struct Fit {
     /// In place of --noise: an on/off log. Runs are taken as the signal, and pauses as the noise
     #[arg(long, value_name = "LOG")]
     activity: Option<PathBuf>,
+    #[command(flatten)]
+    clock: LogClock,
     /// The denoiser file to write
     #[arg(short, long, value_name = "FILE")]
     output: PathBuf,
@@ -53,6 +56,8 @@ pub(crate) struct Fit {
     sample_rate: Option<u32>,
     #[command(flatten)]
     channel: ChannelChoice,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 #[derive(Debug, clap::Args)]
@@ -70,6 +75,8 @@ pub(crate) struct Apply {
     gain: GainChoice,
     #[command(flatten)]
     channel: ChannelChoice,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 impl Denoise {
@@ -89,15 +96,17 @@ impl Fit {
             &self.output,
             files.paths().chain(noise.iter().filter_map(Clip::path)).chain(self.activity.as_deref()),
         )?;
-        let clips = Annotations { activity: self.activity, section: None }.clips(&files, console)?;
+        let clips = Annotations::new(self.activity, None, self.clock).clips(&files, console)?;
 
         let size = Size { blocks: self.blocks, channels: self.width, causal: !self.non_causal };
         let training = Training { size, epochs: self.epochs, learning_rate: self.learning_rate, seed: self.seed };
         let builder = Denoiser::builder().training(training).channel(self.channel.channel).skip_unusable(true);
+        let builder = builder.device(self.device.device).checkpoint(checkpoint_of(&self.output));
         let builder =
             self.sample_rate.into_iter().fold(builder.on_event(console.listener()), DenoiserBuilder::sample_rate);
         let denoiser = if noise.is_empty() { builder.fit_by_activity(&clips) } else { builder.fit(&clips, &noise) }?;
         denoiser.save(&self.output)?;
+        remove_checkpoint(checkpoint_of(&self.output))?;
         console.note(format_args!("Wrote {} ({denoiser})", self.output.display()));
         Ok(())
     }
@@ -105,7 +114,7 @@ impl Fit {
 
 impl Apply {
     fn run(self, console: &Console) -> Result<()> {
-        let denoiser = self.gain.denoiser(&self.denoiser)?;
+        let denoiser = self.gain.denoiser(&self.denoiser)?.on(self.device.device)?;
         let files = find(&self.inputs, console)?;
         let targets = wav_targets(&files, &self.output)?;
         prepare(targets.iter().map(|(_, target)| target.as_path()), files.paths().chain([self.denoiser.as_path()]))?;

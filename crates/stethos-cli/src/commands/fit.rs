@@ -1,30 +1,17 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use stethos::outliers::FalseAlarmRate;
-use stethos::{AnyMethod, Channel, Clip, Detector, DetectorBuilder, Labels, Registry, ThresholdRule, methods};
+use stethos::{AnyMethod, Channel, Clip, Detector, DetectorBuilder, Labels, methods, remove_checkpoint};
 
 use crate::console::Console;
-use crate::inputs::{Annotations, ChannelChoice, GainChoice, count, find_healthy, positive};
+use crate::fitting::{FitOptions, METHODS, parse_method};
+use crate::inputs::{Annotations, find_healthy, positive};
 use crate::live::listening::record;
 use crate::live::source::SourceOptions;
-use crate::outputs::prepare_file;
-
-const METHODS: &str = "\
-Methods:
-  profile               Pooled views of the spectrum: quick, and says why (--activity is optional)
-  autoencoder           The DCASE baseline
-  autoencoder-active    The same, on the time when the machine runs (--activity to fit and score)
-  activity              How badly a network tells when the machine runs (--activity to fit and score)
-  activity-gmm          A Gaussian mixture on that network's embeddings (--activity to fit)
-  activity-autoencoder  An autoencoder on those embeddings (--activity to fit)
-  mobilenet-baseline    A classifier of sections: several units of one machine
-  mobilenet             The same, with mixed sections as extra classes
-  mobilenet-embedding   Distance in that classifier's embedding
-  A+B                   The sum of any methods' standardised scores";
+use crate::outputs::{checkpoint_of, prepare_file};
 
 #[derive(Debug, Default, clap::Args)]
-#[command(after_help = METHODS, mut_arg("gain", |gain| gain.requires("denoiser")))]
+#[command(after_help = METHODS)]
 pub(crate) struct Fit {
     /// Audio files, log-mel .npy files, or folders of them. With --listen: `-`, one file, or none for the microphone
     #[arg(required_unless_present = "listen", value_name = "INPUT")]
@@ -35,12 +22,6 @@ pub(crate) struct Fit {
     /// How to learn and score; see below
     #[arg(long, value_name = "M", default_value = methods::DEFAULT, value_parser = parse_method)]
     method: Option<AnyMethod>,
-    /// The share of healthy clips that may be flagged [default: 0.01, or 0.1 with gamma]
-    #[arg(long, value_name = "P", value_parser = parse_rate)]
-    false_alarm_rate: Option<f64>,
-    /// How the threshold is set
-    #[arg(long, value_name = "RULE", default_value = "calibrated")]
-    threshold: Rule,
     #[command(flatten)]
     annotations: Annotations,
     /// Fit a model and a threshold for each section
@@ -49,60 +30,13 @@ pub(crate) struct Fit {
     /// The same clips and seed give the same model
     #[arg(long, value_name = "N", default_value_t = 0)]
     seed: u64,
-    /// Passes over the clips [default: the method's own]
-    #[arg(long, value_name = "N", value_parser = count, help_heading = "Networks")]
-    epochs: Option<usize>,
-    /// Adam's step size [default: the method's own]
-    #[arg(long, value_name = "R", value_parser = positive, help_heading = "Networks")]
-    learning_rate: Option<f32>,
-    /// Added to the variance of `activity` in an ensemble [default: 0.01; its paper has 1000]
-    #[arg(long, value_name = "E", help_heading = "Networks")]
-    epsilon: Option<f64>,
-    /// The rate to listen at [default: 16000, or that of the clips if it is lower]
-    #[arg(long, value_name = "HZ")]
-    sample_rate: Option<u32>,
-    /// Mel bands [default: 128]
-    #[arg(long, value_name = "N", value_parser = count)]
-    bands: Option<usize>,
     #[command(flatten)]
-    channel: ChannelChoice,
-    /// Denoise all sound first, and keep the denoiser in the model
-    #[arg(long, value_name = "FILE|classical")]
-    denoiser: Option<PathBuf>,
-    #[command(flatten)]
-    gain: GainChoice,
+    options: FitOptions,
     /// Learn from this many seconds of live sound; 1000 can promise the default false-alarm rate
     #[arg(long, value_name = "SECONDS", value_parser = positive, conflicts_with = "activity", help_heading = "Live sound")]
     listen: Option<f32>,
     #[command(flatten)]
     source: SourceOptions,
-}
-
-#[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
-enum Rule {
-    /// From healthy clips that the model has not seen
-    #[default]
-    Calibrated,
-    /// The papers' rule, from the training clips; it flags more healthy sound than it says
-    Gamma,
-}
-
-fn parse_method(name: &str) -> stethos::Result<AnyMethod> {
-    Registry::default().method(name)
-}
-
-fn parse_rate(text: &str) -> Result<f64, &'static str> {
-    let rate = text.parse().ok().and_then(|rate| FalseAlarmRate::new(rate).ok());
-    rate.map(FalseAlarmRate::get).ok_or("expected a fraction between 0 and 1, such as 0.01")
-}
-
-/// Applies a setting if it was given.
-fn set<T>(
-    builder: DetectorBuilder,
-    value: Option<T>,
-    setter: fn(DetectorBuilder, T) -> DetectorBuilder,
-) -> DetectorBuilder {
-    value.into_iter().fold(builder, setter)
 }
 
 impl Fit {
@@ -113,16 +47,19 @@ impl Fit {
         let files = find_healthy(&self.inputs, console)?;
         prepare_file(
             &self.output,
-            files.paths().chain(self.annotations.activity.as_deref()).chain(self.denoiser.as_deref()),
+            files.paths().chain(self.annotations.activity.as_deref()).chain(self.options.denoiser.as_deref()),
         )?;
         if let Some(method) = self.method.as_ref().filter(|method| method.needs().activity == Labels::Unused)
             && self.annotations.activity.take().is_some()
         {
             console.note(format_args!("note: the method {} does not use --activity", method.name()));
         }
+        if self.options.sets_training() && self.method.as_ref().is_some_and(|method| !method.needs().single_fit) {
+            console.note("note: this method trains no network, so it does not use --epochs or --learning-rate");
+        }
         let failures = console.failures();
         let detector = self.builder(console)?.fit(self.annotations.clips(&files, console)?)?;
-        detector.save(&self.output)?;
+        self.save(&detector)?;
 
         let skipped = console.failures() - failures;
         let (used, others) = (files.paths().len() - skipped, skipped + files.ignored);
@@ -140,43 +77,37 @@ impl Fit {
         if self.inputs.len() > 1 {
             bail!("live sound comes from one source: `-`, a file, or with no input the microphone");
         }
-        prepare_file(&self.output, self.inputs.iter().chain(&self.denoiser).map(PathBuf::as_path))?;
+        prepare_file(&self.output, self.inputs.iter().chain(&self.options.denoiser).map(PathBuf::as_path))?;
         let (builder, folder) = (self.builder(console)?, tempfile::tempdir()?);
         let source = self.source.open(
             self.inputs.first().map(PathBuf::as_path),
-            self.channel.channel,
-            self.sample_rate.unwrap_or(0),
+            self.options.channel.channel,
+            self.options.sample_rate.unwrap_or(0),
         )?;
         let recording = folder.path().join("recording.wav");
         record(source, self.listen.map_or(f64::INFINITY, f64::from), &recording, console)?;
 
         let clip = self.annotations.section.iter().fold(Clip::file(recording), Clip::with_section);
-        let detector = builder.channel(Channel::default()).fit([clip])?.with_channel(self.channel.channel);
-        detector.save(&self.output)?;
+        let detector = builder.channel(Channel::default()).fit([clip])?.with_channel(self.options.channel.channel);
+        self.save(&detector)?;
         console.note(format_args!("Fitted {}, and wrote {}", detector.method(), self.output.display()));
         report_thresholds(&detector, console);
         Ok(())
     }
 
+    fn save(&self, detector: &Detector) -> Result<()> {
+        detector.save(&self.output)?;
+        Ok(remove_checkpoint(checkpoint_of(&self.output))?)
+    }
+
     fn builder(&self, console: &Console) -> Result<DetectorBuilder> {
-        let rule = match self.threshold {
-            Rule::Calibrated => ThresholdRule::Calibrated,
-            Rule::Gamma => ThresholdRule::Gamma,
-        };
-        let mut builder = Detector::builder()
-            .seed(self.seed)
-            .threshold(rule)
-            .channel(self.channel.channel)
-            .per_section(self.per_section);
-        builder = set(builder, self.method.clone(), DetectorBuilder::method);
-        builder = set(builder, self.false_alarm_rate, DetectorBuilder::false_alarm_rate);
-        builder = set(builder, self.epochs, DetectorBuilder::epochs);
-        builder = set(builder, self.learning_rate, DetectorBuilder::learning_rate);
-        builder = set(builder, self.epsilon, DetectorBuilder::epsilon);
-        builder = set(builder, self.sample_rate, DetectorBuilder::sample_rate);
-        builder = set(builder, self.bands, DetectorBuilder::bands);
-        let denoiser = self.denoiser.as_deref().map(|name| self.gain.denoiser(name)).transpose()?;
-        Ok(set(builder, denoiser, DetectorBuilder::denoiser).skip_unusable(true).on_event(console.listener()))
+        let builder = self.options.builder(console)?.seed(self.seed).per_section(self.per_section);
+        Ok(self
+            .method
+            .clone()
+            .into_iter()
+            .fold(builder, DetectorBuilder::method)
+            .checkpoint(checkpoint_of(&self.output)))
     }
 }
 

@@ -1,6 +1,7 @@
 //! One module for each command.
 
 mod activity;
+mod bench;
 mod demo;
 mod denoise;
 mod eval;
@@ -46,6 +47,8 @@ pub(crate) enum Command {
     Activity(activity::Activity),
     /// Measure scores against their labels: AUC, pAUC and the official DCASE score
     Eval(eval::Eval),
+    /// Fit and score every machine of a DCASE or MIMII data set, and compare methods
+    Bench(Box<bench::Bench>),
     /// Write the log-mel spectrogram of a recording
     Features(features::Features),
     /// Add noise to recordings at a signal-to-noise ratio
@@ -77,6 +80,7 @@ impl Command {
             Self::Update(command) => command.run(console),
             Self::Activity(command) => command.run(console),
             Self::Eval(command) => command.run(),
+            Self::Bench(command) => command.run(console),
             Self::Features(command) => command.run(console),
             Self::Mix(command) => command.run(console),
             Self::Denoise(command) => command.run(console),

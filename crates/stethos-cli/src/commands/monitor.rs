@@ -2,10 +2,11 @@ use std::net::SocketAddr;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use stethos::{Detector, Heard, Observation};
+use stethos::{Heard, Observation};
 
 use super::Format;
 use crate::console::Console;
+use crate::device::DeviceChoice;
 use crate::live::hook::Hook;
 use crate::live::metrics::{Metrics, parse_address};
 use crate::live::recorder::Recorder;
@@ -39,6 +40,8 @@ pub(crate) struct Monitor {
     metrics: Option<SocketAddr>,
     #[command(flatten)]
     source: SourceOptions,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 /// All that is told of events. Only the view's failure ends the listening.
@@ -80,7 +83,7 @@ impl Audience<'_> {
 
 impl Monitor {
     pub(super) fn run(self, console: &Console) -> Result<()> {
-        let detector = Detector::load(&self.model)?;
+        let detector = self.device.load(&self.model)?;
         let (channel, model_rate) = (detector.front_end().channel(), detector.front_end().settings().sample_rate);
         let section = self
             .section

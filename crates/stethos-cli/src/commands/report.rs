@@ -5,8 +5,9 @@ use std::sync::mpsc;
 use anyhow::Result;
 use stethos::{Clip, Detector, Files, Verdict};
 
-use super::score::{load, warn};
+use super::score::{match_annotations, warn};
 use crate::console::Console;
+use crate::device::DeviceChoice;
 use crate::inputs::{Annotations, find, find_healthy};
 use crate::outputs::prepare_file;
 
@@ -25,12 +26,15 @@ pub(crate) struct Report {
     healthy: Vec<PathBuf>,
     #[command(flatten)]
     annotations: Annotations,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 impl Report {
     pub(super) fn run(mut self, console: &Console) -> Result<()> {
         let log = self.annotations.activity.clone();
-        let detector = load(&self.model, &mut self.annotations, console)?;
+        let detector = self.device.load(&self.model)?;
+        match_annotations(&detector, &mut self.annotations, console)?;
         let (files, healthy) = (find(&self.inputs, console)?, find_healthy(&self.healthy, console)?);
         prepare_file(&self.output, files.paths().chain(healthy.paths()).chain([&*self.model]).chain(log.as_deref()))?;
 

@@ -1,9 +1,10 @@
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use stethos::{Clip, Detector, Error, Labels, Verdict};
 
 use crate::console::Console;
+use crate::device::DeviceChoice;
 use crate::inputs::{Annotations, find};
 use crate::verdicts::{self, Format};
 
@@ -25,11 +26,14 @@ pub(crate) struct Score {
     fail_on_anomaly: bool,
     #[command(flatten)]
     annotations: Annotations,
+    #[command(flatten)]
+    device: DeviceChoice,
 }
 
 impl Score {
     pub(super) fn run(mut self, console: &Console) -> Result<()> {
-        let detector = load(&self.model, &mut self.annotations, console)?;
+        let detector = self.device.load(&self.model)?;
+        match_annotations(&detector, &mut self.annotations, console)?;
         let clips = self.annotations.clips(&find(&self.inputs, console)?, console)?;
         let verdicts = console.each("scoring", &clips, |clip| detector.score(clip));
         warn(&verdicts, self.windows, console);
@@ -46,9 +50,8 @@ impl Score {
     }
 }
 
-/// Loads a model to score with, and drops an activity log that it would not use.
-pub(super) fn load(model: &Path, annotations: &mut Annotations, console: &Console) -> Result<Detector> {
-    let detector = Detector::load(model)?;
+/// Asks for an activity log that the model needs, and drops one that it would not use.
+pub(super) fn match_annotations(detector: &Detector, annotations: &mut Annotations, console: &Console) -> Result<()> {
     match (detector.needs().activity, &annotations.activity) {
         (Labels::FitAndScore, None) => bail!(Error::MissingActivity { method: detector.method() }),
         (Labels::Unused | Labels::Fit, Some(_)) => {
@@ -57,7 +60,7 @@ pub(super) fn load(model: &Path, annotations: &mut Annotations, console: &Consol
         }
         _ => {}
     }
-    Ok(detector)
+    Ok(())
 }
 
 /// Reports what may weaken each verdict.

@@ -7,7 +7,7 @@ mod training;
 use std::sync::Arc;
 
 pub use signal::Signal;
-use stethos_nn::{Architecture, Builder, Frozen, Network, Padding, Stream};
+use stethos_nn::{Architecture, Builder, Device, Frozen, Network, Padding, Stream};
 pub use training::{RECIPE, Training};
 
 use self::mapping::Mapping;
@@ -81,6 +81,14 @@ impl DeepXi {
         )
     }
 
+    /// Moves the network to another device.
+    pub fn on(self, device: Device) -> Result<Self> {
+        if device == self.network.device() {
+            return Ok(self);
+        }
+        Self::new(self.size, self.sample_rate, self.mapping, self.network.on(device))
+    }
+
     /// The shape of the network.
     pub fn size(&self) -> Size {
         self.size
@@ -134,7 +142,7 @@ impl Estimator {
         self.logits.clear();
         self.stream.push(&self.magnitudes, &mut self.logits)?;
         if ends {
-            self.stream.finish(&mut self.logits);
+            self.stream.finish(&mut self.logits)?;
         }
         self.network.mapping.extend_estimates(&self.logits, estimates);
         Ok(())

@@ -1,11 +1,12 @@
 use std::ops::{ControlFlow, RangeInclusive};
+use std::sync::Arc;
 
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 use stethos_audio::{NoiseBank, mean_power};
 use stethos_features::Stft;
-use stethos_nn::{Example, Loss, Network, Progress, Recipe, Trainer};
+use stethos_nn::{Checkpoints, Device, Example, Loss, Network, Progress, Recipe, Trainer};
 
 use super::mapping::Moments;
 use super::{DeepXi, Signal, Size};
@@ -63,13 +64,27 @@ impl Training {
         sample_rate: u32,
         watch: impl FnMut(Progress) -> ControlFlow<()> + Send,
     ) -> Result<DeepXi> {
+        self.fit_on(Device::Cpu, None, signals, noise, sample_rate, watch)
+    }
+
+    /// Like [`Training::fit`], on any device, and able to go on after an interruption.
+    pub fn fit_on(
+        &self,
+        device: Device,
+        checkpoints: Option<Arc<dyn Checkpoints>>,
+        signals: &[Signal],
+        noise: &NoiseBank,
+        sample_rate: u32,
+        watch: impl FnMut(Progress) -> ControlFlow<()> + Send,
+    ) -> Result<DeepXi> {
         if signals.is_empty() {
             return Err(Error::NoSignal);
         }
         let stft = stft(sample_rate)?;
         let bins = stft.settings().bins();
         let recipe = Recipe { epochs: self.epochs, learning_rate: self.learning_rate, ..RECIPE };
-        let trainer = Trainer::new(Network::new(self.size.architecture(bins)?, self.seed)?, recipe)?;
+        let network = Network::new(self.size.architecture(bins)?, self.seed)?.on(device);
+        let trainer = Trainer::new(network, recipe)?.with_checkpoints(checkpoints);
         let draw = |number: usize| {
             let mut random = ChaCha8Rng::seed_from_u64(self.seed);
             random.set_stream(!(number as u64));

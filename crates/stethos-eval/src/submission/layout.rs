@@ -1,11 +1,13 @@
 //! How the files and their rows are named.
 
+use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
 use crate::clip::normalised;
 use crate::error::{Error, Result};
 use crate::name::{Domain, Edition, dcase_file_name, is_number, stem};
+use crate::section::SectionScores;
 
 pub(super) const SCORES: &str = "anomaly_score_";
 pub(super) const DECISIONS: &str = "decision_result_";
@@ -62,6 +64,25 @@ impl Part {
             (_, None) => format!("{prefix}{machine}_{section}_test.csv"),
         }
     }
+}
+
+impl SectionScores {
+    /// The files that [`write_submission`](crate::write_submission) may write for these clips.
+    pub fn file_names(&self, edition: Edition) -> Vec<String> {
+        let prefixes = [SCORES, DECISIONS];
+        self.parts(edition).flat_map(|part| prefixes.map(|prefix| part.file_name(prefix))).collect()
+    }
+
+    pub(super) fn parts(&self, edition: Edition) -> impl Iterator<Item = Part> {
+        let domains = self.clips.iter().map(|clip| clip.domain.filter(|_| edition == Edition::Dcase2021));
+        let part = move |domain| Part { edition, machine: self.machine.clone(), section: self.section.clone(), domain };
+        domains.collect::<BTreeSet<_>>().into_iter().map(part)
+    }
+}
+
+/// The score and decision files in a folder.
+pub fn submission_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    Ok([files_with(SCORES, folder)?, files_with(DECISIONS, folder)?].concat())
 }
 
 /// What rows are joined on. A DCASE name needs neither its folder nor its extension,

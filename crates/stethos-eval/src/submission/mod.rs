@@ -4,5 +4,6 @@ mod layout;
 mod read;
 mod write;
 
-pub use read::evaluate_submission;
+pub use layout::submission_files;
+pub use read::{check_truth, evaluate_submission, read_section};
 pub use write::write_submission;

@@ -6,7 +6,7 @@ use stethos_table::Table;
 use super::layout::{DECISIONS, Part, SCORES, TRUTH, files_with, find_submission, row_key};
 use crate::clip::{ScoredClip, refuse_row, with_rows};
 use crate::error::{Error, Flaw, Result};
-use crate::name::{Domain, Label};
+use crate::name::{Domain, Edition, Label};
 use crate::official::{SubmissionReport, evaluate_sections};
 use crate::section::SectionScores;
 
@@ -42,6 +42,22 @@ pub fn evaluate_submission(folder: impl AsRef<Path>, truth: Option<&Path>) -> Re
 
     let sections = scores.iter().map(|(part, path)| read_part(part, path, path_of(part, &decisions), truth));
     evaluate_sections(first_part.edition, &sections.collect::<Result<Vec<_>>>()?)
+}
+
+/// Reads back what [`write_submission`](crate::write_submission) wrote of `section`, labelled by the
+/// ground truth as in [`evaluate_submission`].
+pub fn read_section(folder: &Path, edition: Edition, section: &SectionScores, truth: &Path) -> Result<SectionScores> {
+    let mut clips = Vec::new();
+    for part in section.parts(edition) {
+        let decisions = Some(folder.join(part.file_name(DECISIONS))).filter(|path| path.exists());
+        clips.extend(read_part(&part, &folder.join(part.file_name(SCORES)), decisions.as_deref(), Some(truth))?.clips);
+    }
+    Ok(SectionScores { machine: section.machine.clone(), section: section.section.clone(), clips })
+}
+
+/// Fails unless `truth` holds `ground_truth_data/`, with files of official names.
+pub fn check_truth(truth: &Path) -> Result<()> {
+    parts_in(&truth.join(LABEL_FOLDER), TRUTH).map(drop)
 }
 
 fn parts_in(folder: &Path, prefix: &str) -> Result<Vec<(Part, PathBuf)>> {

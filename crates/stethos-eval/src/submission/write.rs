@@ -3,6 +3,7 @@ use std::fs;
 use std::io;
 use std::path::Path;
 
+use atomic_write_file::AtomicWriteFile;
 use stethos_table::spreadsheet_safe_path;
 
 use super::layout::{DECISIONS, Part, SCORES, row_key};
@@ -60,9 +61,9 @@ fn row_name(file: &Path) -> String {
 }
 
 fn write_rows(path: &Path, rows: &BTreeMap<String, &ScoredClip>, value: fn(&ScoredClip) -> String) -> io::Result<()> {
-    let mut writer = csv::Writer::from_path(path)?;
+    let mut writer = csv::Writer::from_writer(AtomicWriteFile::open(path)?);
     for (name, clip) in rows {
         writer.write_record([name, &value(clip)])?;
     }
-    writer.flush()
+    writer.into_inner().map_err(|error| error.into_error())?.commit()
 }

@@ -1,5 +1,6 @@
 //! Inference with batch norm folded and weights packed.
 
+mod plain;
 mod stream;
 mod windows;
 
@@ -17,6 +18,8 @@ pub struct Frozen {
     architecture: Architecture,
     prepared: Vec<Prepared>,
     workspaces: Pool<windows::Workspace>,
+    /// In place of `prepared`, on a device that runs the plain forms.
+    plain: Option<plain::Plain>,
 }
 
 impl Frozen {
@@ -27,10 +30,17 @@ impl Frozen {
         let fold = |(layer, weights): (&Layer, &crate::network::Weights)| {
             Ok(layer.fold(&weights.values()?, &weights.statistics))
         };
+        let plain = network.device.plain()?.map(|device| plain::Plain::new(network, depth, device)).transpose()?;
         Ok(Self {
             architecture: Architecture { layers: layers.into(), output, ..network.architecture.clone() },
-            prepared: layers.iter().zip(&network.weights).map(fold).collect::<Result<_>>()?,
+            prepared: layers
+                .iter()
+                .zip(&network.weights)
+                .filter(|_| plain.is_none())
+                .map(fold)
+                .collect::<Result<_>>()?,
             workspaces: Pool::default(),
+            plain,
         })
     }
 

@@ -5,6 +5,7 @@ use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use rayon::prelude::*;
 
+use super::plain::Sequence;
 use super::{Frozen, append_rows};
 use crate::kernel::Matrix;
 use crate::ops::{Pass, Scratch};
@@ -25,6 +26,8 @@ pub struct Stream {
     network: Arc<Frozen>,
     stages: Vec<InTurn<Stage>>,
     workers: Vec<Buffers>,
+    /// In place of the stages, on a device that runs the plain forms.
+    plain: Sequence,
 }
 
 /// A run of layers that no skip connection leaves, with what they remember of earlier blocks.
@@ -90,7 +93,7 @@ impl Stream {
                 start = index + 1;
             }
         }
-        Ok(Self { network, stages, workers: vec![Buffers::default()] })
+        Ok(Self { network, stages, workers: vec![Buffers::default()], plain: Sequence::default() })
     }
 
     /// Takes whole frames and appends the outputs that they complete. A causal network gives one
@@ -98,6 +101,9 @@ impl Stream {
     pub fn push(&mut self, frames: &[f32], output: &mut Vec<f32>) -> Result<()> {
         let bands = self.network.architecture.bands;
         Error::check_length("the input", frames.len().next_multiple_of(bands), frames.len())?;
+        if let Some(network) = &self.network.plain {
+            return self.plain.push(network, frames, false, output);
+        }
         let count = frames.len() / bands;
         let threads = rayon::current_num_threads().min(count / SMALLEST_BLOCK).max(1);
         let blocks = count.div_ceil(BLOCK).next_multiple_of(threads);
@@ -118,7 +124,10 @@ impl Stream {
     }
 
     /// Appends the outputs that were waiting for later frames, and starts a new sequence.
-    pub fn finish(&mut self, output: &mut Vec<f32>) {
+    pub fn finish(&mut self, output: &mut Vec<f32>) -> Result<()> {
+        if let Some(network) = &self.network.plain {
+            return self.plain.push(network, &[], true, output);
+        }
         let buffers = &mut self.workers[0];
         buffers.current.reshape(0, self.network.architecture.bands);
         for stage in &self.stages {
@@ -128,6 +137,7 @@ impl Stream {
             });
         }
         append_rows(&buffers.current, 0..buffers.current.rows(), output);
+        Ok(())
     }
 }
 

@@ -43,6 +43,9 @@ impl Frozen {
         let needed =
             starts.iter().max().map_or(0, |last| last.saturating_add(window).saturating_mul(self.architecture.bands));
         Error::check_length("the spectrogram", needed, frames.len().min(needed))?;
+        if let Some(plain) = &self.plain {
+            return plain.map_windows(&frames[..needed], starts, window, reduce);
+        }
 
         let (period, piece) = self.piece_shape(window);
         let mut order: Vec<usize> = (0..starts.len()).collect();

@@ -4,9 +4,9 @@ use fearless_simd_macros::simd;
 use super::Recipe;
 use crate::kernel::{Activation, LANES, Lanes, Matrix, Vector, level, splat};
 
-const MEAN_DECAY: f32 = 0.9;
-const SQUARE_DECAY: f32 = 0.999;
-const EPSILON: f32 = 1e-7;
+pub(super) const MEAN_DECAY: f32 = 0.9;
+pub(super) const SQUARE_DECAY: f32 = 0.999;
+pub(super) const EPSILON: f32 = 1e-7;
 /// The moments of a dead unit decay into slow subnormal numbers unless they are cut off.
 const NEGLIGIBLE: f32 = 1e-30;
 
@@ -17,18 +17,29 @@ pub(super) struct Adam {
     squares: Matrix,
 }
 
+/// The size of step number `step`, from 1, with the correction for the moments' start at zero.
+pub(super) fn rate(recipe: &Recipe, step: u64) -> f32 {
+    let correction = |decay: f32| 1.0 - f64::from(decay).powf(step as f64);
+    recipe.learning_rate * (correction(SQUARE_DECAY).sqrt() / correction(MEAN_DECAY)) as f32
+}
+
 impl Adam {
-    pub(super) fn new(rows: usize, columns: usize) -> Self {
-        let mut adam = Self::default();
-        adam.means.zero(rows, columns);
-        adam.squares.zero(rows, columns);
+    /// Starts from joined [`Adam::moments`].
+    pub(super) fn new(columns: usize, moments: &[f32]) -> Self {
+        let (mut adam, (means, squares)) = (Self::default(), moments.split_at(moments.len() / 2));
+        adam.means.fill(means.len() / columns, columns, means.chunks_exact(columns));
+        adam.squares.fill(squares.len() / columns, columns, squares.chunks_exact(columns));
         adam
+    }
+
+    /// The rows of the means, then those of the squares.
+    pub(super) fn moments(&self) -> impl Iterator<Item = &[f32]> {
+        [&self.means, &self.squares].into_iter().flat_map(|matrix| (0..matrix.rows()).map(|row| matrix.row(row)))
     }
 
     /// Takes step number `step`, from 1, along the sum of the shards' gradients.
     pub(super) fn step(&mut self, recipe: &Recipe, step: u64, gradients: &[&[Lanes]], parameters: &mut [f32]) {
-        let correction = |decay: f32| 1.0 - f64::from(decay).powf(step as f64);
-        let rate = recipe.learning_rate * (correction(SQUARE_DECAY).sqrt() / correction(MEAN_DECAY)) as f32;
+        let rate = rate(recipe, step);
         let limit = Activation { floor: -recipe.gradient_limit, ceiling: recipe.gradient_limit };
         dispatch!(level(), simd => update(simd, self, rate, limit, gradients, parameters));
     }

@@ -7,6 +7,7 @@ use rand::seq::SliceRandom;
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
+use super::checkpoint::{Keeper, digest};
 use super::{Example, Recipe, Trainer};
 use crate::{Error, Network, Result};
 
@@ -43,7 +44,15 @@ impl Trainer {
             return Err(Error::Usage("there are no examples to train on").into());
         }
         let Recipe { epochs, batch, shard, learning_rate, anneals, .. } = self.recipe;
-        let steps = (batches(count, batch).count() as u64).saturating_mul(epochs as u64);
+        let epoch_steps = batches(count, batch).count() as u64;
+        let steps = epoch_steps.saturating_mul(epochs as u64);
+        let keeper = self.checkpoints.take().map(|checkpoints| {
+            let digests = (0..count).into_par_iter().map(|index| Ok(digest(&example(0, index)?)));
+            Ok::<_, E>(Keeper::new(checkpoints, &self, seed, &digests.collect::<std::result::Result<Vec<_>, E>>()?)?)
+        });
+        let mut keeper = keeper.transpose()?;
+        let done = keeper.as_ref().map_or(Ok(0), |keeper| keeper.resume(&mut self))?.min(epochs);
+        self.steps += epoch_steps * done as u64;
         let load = |epoch, indices: &[usize]| -> std::result::Result<Vec<_>, E> {
             indices.par_iter().with_min_len(shard).map(|&index| example(epoch, index)).collect()
         };
@@ -52,7 +61,8 @@ impl Trainer {
         random.set_stream(1);
         let mut order: Vec<usize> = (0..count).collect();
         rayon::scope(move |_| {
-            for epoch in 0..epochs {
+            (0..done).for_each(|_| order.shuffle(&mut random));
+            for epoch in done..epochs {
                 order.shuffle(&mut random);
                 for range in batches(count, batch) {
                     if anneals {
@@ -63,8 +73,9 @@ impl Trainer {
                         return Err(Error::Cancelled.into());
                     }
                 }
+                keeper.iter_mut().try_for_each(|keeper| keeper.keep(&self, epoch + 1))?;
             }
-            if self.network.architecture.layers.iter().any(|layer| layer.batch_norm) {
+            if self.network.architecture.has_batch_norm() {
                 order.shuffle(&mut random);
                 let mut seen = 0;
                 for range in batches(count, batch).take(SETTLING_BATCHES) {
@@ -78,18 +89,18 @@ impl Trainer {
 
     /// Moves the stored statistics towards those of `batch`, by `share` of the way.
     fn settle(&mut self, batch: &[Example], share: f64) -> Result<()> {
-        self.pass(batch, false)?;
-        for (weights, norm) in self.network.weights.iter_mut().zip(&self.norms) {
-            if !weights.statistics.is_empty() {
-                for (stored, measured) in weights.statistics.iter_mut().zip(norm.statistics()) {
-                    *stored = (f64::from(*stored) * (1.0 - share) + measured * share) as f32;
-                }
+        self.check(batch)?;
+        let measured = self.engine.statistics(&self.network, &self.recipe, batch)?;
+        for (weights, measured) in self.network.weights.iter_mut().zip(measured) {
+            for (stored, measured) in weights.statistics.iter_mut().zip(measured) {
+                *stored = (f64::from(*stored) * (1.0 - share) + measured * share) as f32;
             }
         }
         Ok(())
     }
 
     fn finish(self) -> Result<Network> {
+        self.engine.write_weights(&self.network)?;
         let is_finite = self.network.to_values()?.iter().all(|value| value.is_finite());
         if is_finite { Ok(self.network) } else { Err(Error::Diverged { step: self.steps }) }
     }

@@ -1,19 +1,20 @@
-//! Training: a batch is cut into a fixed number of shards, which threads work on side by side.
-//!
-//! Shards meet only to pool batch-norm sums and gradients, always in the same order, so the result
-//! has the same bits on any number of threads.
+//! Training, with the tuned layers or the plain forms.
 
 mod adam;
 mod batch_norm;
+mod checkpoint;
 mod epochs;
 mod loss;
+mod plain;
 mod shard;
 #[cfg(test)]
 mod tests;
 mod trainer;
+mod tuned;
 
 use std::borrow::Cow;
 
+pub use checkpoint::{Checkpoints, Snapshot};
 pub use epochs::Progress;
 pub use loss::Loss;
 pub use trainer::Trainer;

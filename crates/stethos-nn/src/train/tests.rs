@@ -7,6 +7,7 @@ use candle_core::{D, DType, Device, Tensor};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
+use super::tuned::Tuned;
 use crate::kernel::at_each_level;
 use crate::{Architecture, Error, Example, Loss, Network, Padding, Recipe, Statistics, Trainer};
 
@@ -99,9 +100,12 @@ impl Case {
         (0..BATCH as u64).map(example).collect()
     }
 
+    fn copy(&self) -> Network {
+        Network::from_values(self.network.architecture.clone(), &self.network.to_values().unwrap()).unwrap()
+    }
+
     fn trainer(&self, recipe: Recipe) -> Trainer {
-        let copy = Network::from_values(self.network.architecture.clone(), &self.network.to_values().unwrap());
-        Trainer::new(copy.unwrap(), recipe).unwrap()
+        Trainer::new(self.copy(), recipe).unwrap()
     }
 
     fn recipe(&self) -> Recipe {
@@ -110,8 +114,8 @@ impl Case {
 
     /// The loss, and each layer's gradient, from the tuned passes.
     fn tuned(&self) -> (f64, Vec<Vec<f64>>) {
-        let mut trainer = self.trainer(self.recipe());
-        trainer.pass(&self.batch(), true).unwrap();
+        let mut trainer = Tuned::new(&self.network, &[]).unwrap();
+        trainer.pass(&self.network, &self.recipe(), &self.batch(), true);
         let layer = |index: usize| {
             let first = &trainer.shards[0].gradients[index];
             let sum = |row: usize, column: usize| {
@@ -132,7 +136,9 @@ impl Case {
         let input = tensor(batch.iter().flat_map(|e| e.input.to_vec()).collect())?.reshape((BATCH, self.frames, ()))?;
         let shape = (BATCH, (), architecture.output.channels);
         let target = tensor(batch.iter().flat_map(|e| e.target.to_vec()).collect())?.reshape(shape)?;
-        let output = self.network.forward_with(parameters, &input, Statistics::Batch).unwrap().reshape(shape)?;
+        let mut layers = self.network.plain_layers(Statistics::Batch, |tensor| Ok(tensor.clone())).unwrap();
+        layers.iter_mut().zip(parameters).for_each(|(layer, own)| layer.parameters = Some(own.clone()));
+        let output = crate::plain::forward(&layers, &input)?.output.reshape(shape)?;
         let losses = match self.loss {
             Loss::SquaredError => (output - target)?.sqr()?.flatten_from(1)?.mean(1)?,
             Loss::CrossEntropy => (candle_nn::ops::log_softmax(&output, D::Minus1)? * target)?.neg()?.sum((1, 2))?,
@@ -228,7 +234,7 @@ fn a_stream_matches_the_plain_form_however_it_is_cut() {
                 for _ in 0..2 {
                     output.clear();
                     frames.chunks(piece * bands).for_each(|piece| stream.push(piece, &mut output).unwrap());
-                    stream.finish(&mut output);
+                    stream.finish(&mut output).unwrap();
                 }
                 output.into_iter().map(f64::from).collect::<Vec<_>>()
             })
@@ -305,5 +311,50 @@ fn mistakes_are_errors() {
         Architecture::for_sequences(8).relu(),
     ] {
         assert!(matches!(builder.build(), Err(Error::Architecture { .. })));
+    }
+}
+
+#[test]
+fn the_plain_engine_trains_as_the_tuned_one_does() {
+    for case in cases() {
+        let batch = case.batch();
+        let train = |device| {
+            // A small rate, since Adam turns the rounding in a gradient of zero into a full step.
+            let recipe = Recipe { epochs: 3, learning_rate: 1e-5, gradient_limit: 0.5, ..case.recipe() };
+            let (mut losses, trainer) = (Vec::new(), Trainer::new(case.copy().on(device), recipe).unwrap());
+            let watch = |progress: crate::Progress| {
+                losses.push(f64::from(progress.loss));
+                ControlFlow::Continue(())
+            };
+            let network = trainer.fit(BATCH, 3, |_, index| Ok::<_, Error>(batch[index].clone()), watch).unwrap();
+            let moved = network.weights.iter().zip(&case.network.weights).flat_map(|(new, old)| {
+                new.values().unwrap().into_iter().zip(old.values().unwrap()).map(|(new, old)| new - old)
+            });
+            let statistics = network.weights.iter().flat_map(|weights| &weights.statistics).map(|&x| f64::from(x));
+            (losses, moved.collect::<Vec<_>>(), statistics.collect::<Vec<_>>())
+        };
+        let (plain, tuned) = (train(crate::Device::PlainCpu), train(crate::Device::Cpu));
+        assert_close(case.name, &plain.0, &tuned.0);
+        assert_close(case.name, &plain.2, &tuned.2);
+        let unlike = plain.1.iter().zip(&tuned.1).filter(|(a, b)| (*a - *b).abs() > 1e-6).count();
+        assert!(100 * unlike < plain.1.len(), "{}: {unlike} of {} weights", case.name, plain.1.len());
+    }
+}
+
+#[test]
+fn a_plain_stream_matches_the_tuned_one_however_it_is_cut() {
+    let case = cases().into_iter().find(|case| case.network.architecture.window.is_none()).unwrap();
+    let bands = case.network.architecture.bands;
+    let run = |device, piece: usize| {
+        let (mut stream, mut output) =
+            (crate::Stream::new(case.copy().on(device).freeze().unwrap().into()).unwrap(), Vec::new());
+        for _ in 0..2 {
+            noise(50 * bands, 7).chunks(piece * bands).for_each(|piece| stream.push(piece, &mut output).unwrap());
+            stream.finish(&mut output).unwrap();
+        }
+        output.into_iter().map(f64::from).collect::<Vec<_>>()
+    };
+    for piece in [1, 7, 50] {
+        assert_close("stream", &run(crate::Device::PlainCpu, piece), &run(crate::Device::Cpu, 50));
     }
 }

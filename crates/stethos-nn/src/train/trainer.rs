@@ -1,24 +1,44 @@
-use rayon::prelude::*;
+use std::fmt::Debug;
+use std::sync::Arc;
 
-use super::adam::Adam;
-use super::batch_norm::Norm;
-use super::shard::{Shard, Shared, Step, Workspace};
-use super::{Example, Recipe};
-use crate::ops::Prepared;
-use crate::pool::Pool;
+use super::plain::Plain;
+use super::tuned::Tuned;
+use super::{Checkpoints, Example, Recipe};
 use crate::{Error, Network, Result};
 
-/// Trains a [`Network`] with the tuned layers, on the current rayon pool.
+/// Trains a [`Network`] on its [device](Network::on).
 #[derive(Debug)]
 pub struct Trainer {
     pub(super) network: Network,
     pub(super) recipe: Recipe,
     pub(super) steps: u64,
-    pub(super) norms: Vec<Norm>,
-    pub(super) shards: Vec<Shard>,
-    prepared: Vec<Prepared>,
-    optimisers: Vec<Adam>,
-    workspaces: Pool<Workspace>,
+    pub(super) engine: Box<dyn Engine>,
+    pub(super) checkpoints: Option<Arc<dyn Checkpoints>>,
+}
+
+/// The arithmetic of training on one kind of device.
+pub(super) trait Engine: Debug + Send + Sync {
+    /// Takes step `number`, from 1, and gives the batch's loss before it.
+    fn step(&mut self, network: &Network, recipe: &Recipe, number: u64, batch: &[Example]) -> Result<f32>;
+
+    /// For each layer, the means and then the unbiased variances that its batch norm sees in `batch`.
+    fn statistics(&mut self, network: &Network, recipe: &Recipe, batch: &[Example]) -> Result<Vec<Vec<f64>>>;
+
+    /// Brings the network up to date, if the engine works on a copy of its weights.
+    fn write_weights(&self, _network: &Network) -> Result<()> {
+        Ok(())
+    }
+
+    /// For each layer, Adam's means and then its squares.
+    fn moments(&self) -> Result<Vec<f32>>;
+}
+
+pub(super) fn engine(network: &Network, moments: &[f32]) -> Result<Box<dyn Engine>> {
+    Error::check_length("the optimiser's state", 2 * network.architecture.parameters(), moments.len())?;
+    Ok(match network.device.plain()? {
+        Some(device) => Box::new(Plain::new(network, moments, device)?),
+        None => Box::new(Tuned::new(network, moments)?),
+    })
 }
 
 impl Trainer {
@@ -30,88 +50,24 @@ impl Trainer {
         if !(recipe.learning_rate > 0.0 && recipe.learning_rate.is_finite() && recipe.gradient_limit > 0.0) {
             return Err(Error::Usage("the learning rate and the gradient limit must be above 0"));
         }
-        let layers = &network.architecture.layers;
-        let mut prepared: Vec<Prepared> = layers.iter().map(|_| Prepared::default()).collect();
-        for ((layer, weights), prepared) in layers.iter().zip(&network.weights).zip(&mut prepared) {
-            layer.prepare(&weights.values()?, prepared, true);
-        }
-        Ok(Self {
-            recipe,
-            steps: 0,
-            norms: layers.iter().map(|_| Norm::default()).collect(),
-            shards: Vec::new(),
-            prepared,
-            optimisers: layers.iter().map(|layer| Adam::new(layer.parameter_rows(), layer.output.channels)).collect(),
-            workspaces: Pool::default(),
-            network,
-        })
+        let engine = engine(&network, &vec![0.0; 2 * network.architecture.parameters()])?;
+        Ok(Self { network, recipe, steps: 0, engine, checkpoints: None })
+    }
+
+    /// Makes [`Trainer::fit`] keep its progress there, and go on from what it finds there.
+    #[must_use]
+    pub fn with_checkpoints(self, checkpoints: Option<Arc<dyn Checkpoints>>) -> Self {
+        Self { checkpoints, ..self }
     }
 
     /// Takes one optimiser step, and gives the batch's loss before it.
     pub fn step(&mut self, batch: &[Example]) -> Result<f32> {
-        // Inside the pool, threads stay awake between the many short parallel parts.
-        rayon::scope(|_| {
-            self.pass(batch, true)?;
-            self.steps += 1;
-            let loss = self.shards.iter().map(|shard| shard.loss).sum::<f64>() as f32;
-            if !loss.is_finite() {
-                return Err(Error::Diverged { step: self.steps });
-            }
-            self.update()?;
-            Ok(loss)
-        })
-    }
-
-    /// The forward pass, and on request the loss and its gradients.
-    pub(super) fn pass(&mut self, batch: &[Example], with_backward: bool) -> Result<()> {
         self.check(batch)?;
-        let architecture = &self.network.architecture;
-        let normed = |index: usize| architecture.layers[index].batch_norm;
-        let loss_scale = 1.0 / self.recipe.loss.divisor(batch) as f32;
-        self.shards.resize_with(batch.len().div_ceil(self.recipe.shard), Shard::default);
-        let steps = Step::list(&architecture.layers, with_backward);
-        for run in steps
-            .split_inclusive(|step| matches!(*step, Step::Forward(index) | Step::Deactivate(index) if normed(index)))
-        {
-            let shared = Shared {
-                architecture,
-                prepared: &self.prepared,
-                norms: &self.norms,
-                workspaces: &self.workspaces,
-                loss: self.recipe.loss,
-                loss_scale,
-            };
-            let shards = self.shards.par_iter_mut().zip(batch.par_chunks(self.recipe.shard)).with_max_len(1);
-            shards.for_each(|(shard, examples)| run.iter().for_each(|&step| shard.run(step, examples, &shared)));
-
-            let sums: Vec<_> = self.shards.iter().map(|shard| &shard.sums).collect();
-            match run.last() {
-                Some(&Step::Forward(index)) => {
-                    let (vectors, scale) =
-                        (&self.prepared[index].vectors, usize::from(architecture.layers[index].bias));
-                    self.norms[index].pool_values(&sums, vectors.row(scale), vectors.row(scale + 1));
-                }
-                Some(&Step::Deactivate(index)) => self.norms[index].pool_gradients(&sums),
-                _ => {}
-            }
-        }
-        Ok(())
+        self.steps += 1;
+        self.engine.step(&self.network, &self.recipe, self.steps, batch)
     }
 
-    /// Sums, steps and lays out each layer in one go, while it is in the cache.
-    fn update(&mut self) -> Result<()> {
-        let states = self.optimisers.par_iter_mut().zip(&mut self.prepared).zip(&self.network.weights);
-        states.enumerate().with_max_len(1).try_for_each(|(index, ((adam, prepared), weights))| {
-            let layer = &self.network.architecture.layers[index];
-            let gradients: Vec<_> = self.shards.iter().map(|shard| shard.gradients[index].lanes()).collect();
-            weights.modify(|parameters| {
-                adam.step(&self.recipe, self.steps, &gradients, parameters);
-                layer.prepare(parameters, prepared, true);
-            })
-        })
-    }
-
-    fn check(&self, batch: &[Example]) -> Result<()> {
+    pub(super) fn check(&self, batch: &[Example]) -> Result<()> {
         if batch.is_empty() {
             return Err(Error::Usage("there are no examples to train on"));
         }

@@ -16,7 +16,7 @@ use stethos_denoise::deep_xi::{DeepXi, Size};
 pub use training::DenoiserBuilder;
 
 use crate::model_file::container;
-use crate::{Error, Result, State};
+use crate::{Device, Error, Result, State};
 
 const KIND: &str = "denoiser";
 /// Samples handed to the denoiser at a time. A network is quickest on long runs.
@@ -56,6 +56,12 @@ impl Denoiser {
     #[must_use]
     pub fn with_gain(self, gain: Gain) -> Self {
         Self(self.0.with_gain(gain))
+    }
+
+    /// The same denoiser, with its network on another device. A loaded one is on the CPU.
+    pub fn on(&self, device: Device) -> Result<Self> {
+        device.check()?;
+        Self::restore(self.header(), &self.state()?.on(device))
     }
 
     /// Writes the denoiser to one file. If that fails, an existing file stays whole.
@@ -142,6 +148,11 @@ impl Denoiser {
         Ok(result)
     }
 
+    pub(crate) fn checksum(&self) -> Result<String> {
+        let header = serde_json::to_value(self.header()).map_err(Error::damaged)?;
+        Ok(container::checksum(crate::FORMAT_VERSION, &header, &self.state()?))
+    }
+
     pub(crate) fn header(&self) -> Header {
         #[cfg(not(feature = "networks"))]
         let network = None;
@@ -177,7 +188,8 @@ impl Denoiser {
         state: &State,
     ) -> Result<Self> {
         let size = Size { blocks, channels, causal };
-        Ok(Self(DeepXi::from_parts(size, sample_rate, state.f32s("statistics")?, state.f32s("weights")?)?.into()))
+        let network = DeepXi::from_parts(size, sample_rate, state.f32s("statistics")?, state.f32s("weights")?)?;
+        Ok(Self(network.on(state.device().for_networks())?.into()))
     }
 
     #[cfg(not(feature = "networks"))]

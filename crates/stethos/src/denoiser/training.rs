@@ -1,4 +1,5 @@
 use std::ops::ControlFlow;
+use std::path::PathBuf;
 
 use stethos_audio::{Channel, NoiseBank};
 use stethos_denoise::deep_xi::{Size, Training};
@@ -6,7 +7,8 @@ use stethos_denoise::deep_xi::{Size, Training};
 use super::material::{Material, Role};
 use crate::event::Listener;
 use crate::fit::survey;
-use crate::{Clip, Denoiser, Error, Event, FrontEnd, Result};
+use crate::model_file::checkpoint;
+use crate::{Clip, Denoiser, Device, Error, Event, FrontEnd, Result};
 
 /// The settings for training a Deep Xi network.
 #[derive(Debug, Default)]
@@ -15,6 +17,8 @@ pub struct DenoiserBuilder {
     training: Training,
     sample_rate: Option<u32>,
     channel: Channel,
+    device: Device,
+    checkpoint: Option<PathBuf>,
     listener: Listener,
 }
 
@@ -32,6 +36,16 @@ impl DenoiserBuilder {
     /// The channel to learn from. The default is the first.
     pub fn channel(self, channel: Channel) -> Self {
         Self { channel, ..self }
+    }
+
+    /// Where the network is trained, and where the new denoiser runs it.
+    pub fn device(self, device: Device) -> Self {
+        Self { device, ..self }
+    }
+
+    /// As [`DetectorBuilder::checkpoint`](crate::DetectorBuilder::checkpoint).
+    pub fn checkpoint(self, path: impl Into<PathBuf>) -> Self {
+        Self { checkpoint: Some(path.into()), ..self }
     }
 
     /// As [`DetectorBuilder::skip_unusable`](crate::DetectorBuilder::skip_unusable).
@@ -56,6 +70,7 @@ impl DenoiserBuilder {
     }
 
     fn learn(self, groups: &[(&[Clip], Role)]) -> Result<Denoiser> {
+        self.device.check()?;
         let (settings, _) = survey(groups[0].0, self.sample_rate, None);
         Size::architecture(self.training.size, 1)?;
         let material = Material::new(FrontEnd::new(settings, self.channel)?, self.training.seed);
@@ -76,8 +91,9 @@ impl DenoiserBuilder {
             return Err(Error::NoNoise);
         }
         let (signals, noise): (Vec<_>, _) = (signals.into_pieces().collect(), NoiseBank::new(noise)?);
-        let network =
-            self.training.fit(&signals, &noise, settings.sample_rate, |progress| self.listener.watch(progress));
+        let checkpoints = checkpoint::open(self.checkpoint.as_deref(), &self.listener)?;
+        let (device, watch) = (self.device.for_networks(), |progress| self.listener.watch(progress));
+        let network = self.training.fit_on(device, checkpoints, &signals, &noise, settings.sample_rate, watch);
         Ok(super::Denoiser(network?.into()))
     }
 }

@@ -2,7 +2,7 @@ use std::any::Any;
 use std::sync::{Arc, Mutex};
 
 use crate::event::Listener;
-use crate::{Event, FrontEnd, Result};
+use crate::{Device, Event, FrontEnd, Result};
 
 /// The user's settings for a fit, and the way to report on it.
 #[derive(Clone, Debug)]
@@ -18,7 +18,11 @@ pub struct Training {
     pub epsilon: Option<f64>,
     /// How the excerpts were made.
     pub front_end: FrontEnd,
+    /// Where networks are trained.
+    pub device: Device,
     pub(crate) listener: Listener,
+    #[cfg(feature = "networks")]
+    pub(crate) checkpoints: Option<Arc<dyn stethos_nn::Checkpoints>>,
     /// What the members of an ensemble have in common. They all learn from the same excerpts.
     #[cfg_attr(not(feature = "networks"), expect(dead_code, reason = "only networks are worth sharing"))]
     pub(crate) common: Option<Arc<Mutex<Vec<Part>>>>,
@@ -35,7 +39,18 @@ impl Training {
 
     /// The defaults.
     pub(crate) fn new(front_end: FrontEnd, seed: u64, listener: Listener) -> Self {
-        Self { seed, epochs: None, learning_rate: None, epsilon: None, front_end, listener, common: None }
+        Self {
+            seed,
+            epochs: None,
+            learning_rate: None,
+            epsilon: None,
+            front_end,
+            device: Device::Cpu,
+            listener,
+            #[cfg(feature = "networks")]
+            checkpoints: None,
+            common: None,
+        }
     }
 
     pub(crate) fn for_ensemble(&self) -> Self {

@@ -1,12 +1,13 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use crate::{Error, Result};
+use crate::{Device, Error, Result};
 
 /// Named arrays: what a method saves of its model. Each becomes a tensor of the model file.
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct State {
     pub(super) arrays: BTreeMap<String, Array>,
+    pub(super) device: Device,
 }
 
 /// Shared, so that taking a child copies no numbers.
@@ -68,7 +69,16 @@ impl State {
         let prefix = format!("{name}.");
         let own =
             self.arrays.iter().filter_map(|(key, array)| Some((key.strip_prefix(&prefix)?.to_owned(), array.clone())));
-        Self { arrays: own.collect() }
+        Self { arrays: own.collect(), device: self.device }
+    }
+
+    /// Where a network that is loaded from this state should run.
+    pub fn device(&self) -> Device {
+        self.device
+    }
+
+    pub(crate) fn on(self, device: Device) -> Self {
+        Self { device, ..self }
     }
 
     fn with(mut self, name: &str, array: Array) -> Self {

@@ -6,7 +6,7 @@ mod frames;
 mod signal;
 
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub use event::{Heard, Observation};
 
@@ -48,7 +48,8 @@ const STRAY_FRAMES_ONE_IN: usize = 50;
 pub struct Monitor<'a> {
     detector: &'a Detector,
     model: &'a Calibrated,
-    scorer: Scorer<'a>,
+    /// Never locked: it only makes the monitor `Sync`.
+    scorer: Mutex<Scorer<'a>>,
     /// Stands for the stream, and names its section.
     clip: Clip,
     rate: u32,
@@ -90,7 +91,7 @@ impl<'a> Monitor<'a> {
         Ok(Self {
             detector,
             model,
-            scorer: detector.method.scorer(&model.model),
+            scorer: detector.method.scorer(&model.model).into(),
             clip,
             rate: sample_rate,
             signal: SignalCheck::default(),
@@ -201,7 +202,8 @@ impl<'a> Monitor<'a> {
             return Ok(());
         }
         self.state = None;
-        let (score, threshold) = ((self.scorer)(excerpt)?.value, self.model.calibration.threshold);
+        let scorer = self.scorer.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let (score, threshold) = (scorer(excerpt)?.value, self.model.calibration.threshold);
         let changed = self.alarm.changes(score);
         let mut report = |event| report(Observation { event, time });
         report(Heard::Window { score, threshold, anomalous: score > threshold, in_alarm: self.alarm.stands });

@@ -2,6 +2,7 @@
 #![cfg(test)]
 
 mod bad_input;
+mod bench;
 mod custom_method;
 mod model_file;
 mod monitor;
@@ -9,6 +10,10 @@ mod monitor;
 mod networks;
 mod profile;
 mod recordings;
+#[cfg(feature = "networks")]
+mod resume;
+#[cfg(feature = "networks")]
+mod stored_models;
 
 use std::ops::{ControlFlow, Range};
 use std::sync::{Arc, Mutex};
@@ -54,15 +59,11 @@ fn flagged(detector: &Detector, clips: &[Clip]) -> usize {
 
 /// The model file's bytes.
 fn saved(detector: &Detector) -> Vec<u8> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    detector.save(file.path()).unwrap();
-    std::fs::read(file.path()).unwrap()
+    detector.to_bytes().unwrap()
 }
 
 fn loaded(bytes: &[u8]) -> stethos::Result<Detector> {
-    let file = tempfile::NamedTempFile::new().unwrap();
-    std::fs::write(file.path(), bytes).unwrap();
-    Detector::load(file.path())
+    Detector::from_bytes(bytes)
 }
 
 /// Fits, and gives the notices and the reasons for skipping clips.

@@ -67,3 +67,16 @@ fn a_cut_altered_or_newer_file_is_refused() {
     newer[version] = b'2';
     assert!(matches!(loaded(&newer).unwrap_err().cause(), Error::NewerFormat { found: 2, supported: 1 }));
 }
+
+#[test]
+fn public_types_can_be_sent_and_shared() {
+    use stethos::bench::{Benchmark, Outcome, Results};
+    use stethos::{
+        ActivityLog, AnyMethod, Excerpt, Files, FrontEnd, Mixer, Monitor, State, Training, Verdict, audio, denoise,
+    };
+
+    fn check<T: Send + Sync>() {}
+    check::<(Detector, DetectorBuilder, Clip, Verdict, Error, Monitor, Denoiser, Mixer, Registry, AnyMethod)>();
+    check::<(Benchmark, Outcome, Results, ActivityLog, Excerpt, Files, FrontEnd, State, Training, Event)>();
+    check::<(audio::Reader, audio::Resampler, audio::WavWriter, audio::PipeReader<std::fs::File>, denoise::Stream)>();
+}

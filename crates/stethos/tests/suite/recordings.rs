@@ -7,9 +7,13 @@ use stethos::find_files;
 
 use super::*;
 
+fn data(set: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("STETHOS_DATA").expect("STETHOS_DATA")).join(set)
+}
+
 /// The AUC, the pAUC and the number of false alarms.
 fn trial(builder: DetectorBuilder, set: &str, name_part: &str) -> (f64, f64, usize) {
-    let folder = PathBuf::from(std::env::var_os("STETHOS_DATA").expect("STETHOS_DATA")).join(set);
+    let folder = data(set);
     let clips = |split| {
         find_files([folder.join(split)])
             .paths()
@@ -47,4 +51,21 @@ fn the_autoencoder_matches_pytorch_on_the_cars() {
     let mean: f64 =
         ["id_01", "id_02", "id_03"].iter().map(|car| trial(builder(), "dcase2020-logmel/ToyCar", car).0 / 3.0).sum();
     approx::assert_abs_diff_eq!(mean, 0.807, epsilon = 0.03);
+}
+
+#[test]
+#[ignore = "needs STETHOS_DATA"]
+fn the_benchmark_recognises_dcase_2020_and_2023_and_mimii() {
+    for (set, layout, rows, least) in [
+        ("dcase2020-logmel", "DCASE 2020", 5, 0.92),
+        ("dcase2023", "DCASE 2022 or later", 5, 0.9),
+        ("mimii", "MIMII", 13, 0.75),
+    ] {
+        let output = tempfile::tempdir().unwrap();
+        let results = stethos::bench::Benchmark::new(data(set), output.path()).unwrap().run().unwrap();
+        let summary = &results.standings[0].summary;
+        assert_eq!((results.record.layout.to_string(), summary.rows.len()), (layout.to_owned(), rows));
+        let official = stethos::eval::evaluate_submission(output.path(), None).unwrap().official_score.unwrap();
+        assert!(official > least && official == summary.official_score.unwrap().mean, "{set}: {official}");
+    }
 }

@@ -1,7 +1,7 @@
 use std::sync::Arc;
 
 use stethos_models::autoencoder::{FRAMES, architecture, recipe_for};
-use stethos_nn::{Example, Loss};
+use stethos_nn::{Example, Loss, Recipe};
 
 use super::trained::{Trained, list_windows, mean, window_starts};
 use crate::{Error, Excerpt, Labels, Method, Needs, Result, Score, State, Training};
@@ -24,6 +24,28 @@ impl Autoencoder {
             starts.retain(|&start| active[start..start + FRAMES].iter().all(|&active| active));
         }
         starts
+    }
+
+    /// `recipe` is given the number of windows.
+    pub(super) fn train(
+        self,
+        healthy: &[&Arc<Excerpt>],
+        recipe: impl Fn(usize) -> Recipe,
+        training: &Training,
+    ) -> Result<Trained> {
+        let windows = list_windows(healthy.iter().map(|excerpt| self.starts(excerpt)));
+        let example = |index: usize| {
+            let (clip, start) = windows[index];
+            let window = healthy[clip].log_mel().window(start..start + FRAMES);
+            Example::new(window, window)
+        };
+        Trained::fit(
+            architecture(FRAMES, training.front_end.settings().bands)?,
+            recipe(windows.len()),
+            training,
+            windows.len(),
+            example,
+        )
     }
 }
 
@@ -48,19 +70,7 @@ impl Method for Autoencoder {
     }
 
     fn fit(&self, healthy: &[&Self::Features], training: &Training) -> Result<Trained> {
-        let windows = list_windows(healthy.iter().map(|excerpt| self.starts(excerpt)));
-        let example = |index: usize| {
-            let (clip, start) = windows[index];
-            let window = healthy[clip].log_mel().window(start..start + FRAMES);
-            Example::new(window, window)
-        };
-        Trained::fit(
-            architecture(FRAMES, training.front_end.settings().bands)?,
-            recipe_for(windows.len()),
-            training,
-            windows.len(),
-            example,
-        )
+        self.train(healthy, recipe_for, training)
     }
 
     fn score(&self, model: &Trained, excerpt: &Self::Features) -> Result<Score> {

@@ -6,6 +6,7 @@ use stethos_outliers::Gaussian;
 
 use super::MobileNet;
 use super::classifier::{Classifier, NEEDS, Schooling};
+use super::gaussians::{load_gaussians, save_gaussians};
 use super::trained::window_starts;
 use crate::{Excerpt, Method, Needs, Result, Score, Spectrogram, Stage, State, Training};
 
@@ -74,25 +75,12 @@ impl Method for MobileNetEmbedding {
     }
 
     fn save(&self, model: &Self::Model) -> Result<State> {
-        let gaussians = model.gaussians.iter().enumerate();
-        Ok(gaussians.fold(model.classifier.save()?, |state, (class, gaussian)| {
-            state.with_child(class, save_gaussian(gaussian))
-        }))
+        Ok(save_gaussians(model.classifier.save()?, &model.gaussians))
     }
 
     fn load(&self, state: &State, bands: usize) -> Result<Self::Model> {
         let classifier = Classifier::load(state, bands)?;
-        let gaussians =
-            (0..classifier.sections.len()).map(|class| load_gaussian(&state.child(class))).collect::<Result<_>>()?;
+        let gaussians = load_gaussians(state, classifier.sections.len())?;
         Ok(SectionGaussians { embedder: classifier.trained.network.freeze_without_head()?, classifier, gaussians })
     }
-}
-
-fn save_gaussian(gaussian: &Gaussian) -> State {
-    let state = State::default().with_f64s("mean", gaussian.mean()).with_f64s("projection", gaussian.projection());
-    state.with_f64s("ridge", gaussian.ridge().as_slice())
-}
-
-fn load_gaussian(state: &State) -> Result<Gaussian> {
-    Ok(Gaussian::from_parts(state.f64s("mean")?, state.f64s("projection")?, state.f64s("ridge")?.first().copied())?)
 }

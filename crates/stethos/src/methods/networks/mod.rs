@@ -4,6 +4,8 @@ mod activity;
 mod activity_embedding;
 mod autoencoder;
 mod classifier;
+mod gaussians;
+mod mahalanobis;
 mod mobilenet;
 mod mobilenet_embedding;
 mod outlier_detectors;
@@ -13,15 +15,17 @@ mod trained;
 pub use activity::ActivityError;
 pub use activity_embedding::ActivityEmbedding;
 pub use autoencoder::Autoencoder;
+pub use mahalanobis::SelectiveMahalanobis;
 pub use mobilenet::MobileNet;
 pub use mobilenet_embedding::MobileNetEmbedding;
 pub use outlier_detectors::{EmbeddingAutoencoder, Gmm, OutlierDetector};
 
 use crate::AnyMethod;
 
-pub(super) fn all() -> [AnyMethod; 8] {
+pub(super) fn all() -> [AnyMethod; 9] {
     [
         AnyMethod::new(Autoencoder::ALL_FRAMES),
+        AnyMethod::new(SelectiveMahalanobis),
         AnyMethod::new(Autoencoder::ACTIVE_FRAMES),
         AnyMethod::new(ActivityError),
         AnyMethod::new(ActivityEmbedding::new(Gmm::default())),

@@ -26,12 +26,14 @@ impl Trained {
             ..recipe
         };
         let watch = |progress| training.listener.watch(progress);
-        let trainer = Trainer::new(Network::new(architecture, training.seed)?, recipe)?;
+        let network = Network::new(architecture, training.seed)?.on(training.device.for_networks());
+        let trainer = Trainer::new(network, recipe)?.with_checkpoints(training.checkpoints.clone());
         Self::new(trainer.fit(count, training.seed, |_, index| Ok::<_, Error>(example(index)), watch)?)
     }
 
     pub(super) fn load(architecture: Architecture, state: &State) -> Result<Self> {
-        Self::new(Network::from_values(architecture, state.f32s("weights")?).map_err(Error::damaged)?)
+        let network = Network::from_values(architecture, state.f32s("weights")?).map_err(Error::damaged)?;
+        Self::new(network.on(state.device().for_networks()))
     }
 
     pub(super) fn save(&self) -> Result<State> {

@@ -1,6 +1,10 @@
 //! The binary, as a user runs it.
 #![cfg(test)]
 
+mod bench;
+#[cfg(unix)]
+mod faults;
+
 use std::fs;
 use std::process::{Command, Stdio};
 
