@@ -39,7 +39,15 @@ impl NumberStyle {
     }
 }
 
-fn parse_number(cell: &str) -> Option<f64> {
+pub(crate) fn parse_flag(cell: &str) -> Option<bool> {
+    match (cell.to_ascii_lowercase().as_str(), parse_decimal(cell)) {
+        ("true" | "yes", _) | (_, Some(1.0)) => Some(true),
+        ("false" | "no", _) | (_, Some(0.0)) => Some(false),
+        _ => None,
+    }
+}
+
+pub(crate) fn parse_number(cell: &str) -> Option<f64> {
     parse_decimal(cell).or_else(|| {
         let mark = cell.chars().find(|mark| GROUP_MARKS.contains(mark))?;
         let whole = cell.split(|other| other != mark && ".,".contains(other)).next()?;

@@ -1,5 +1,7 @@
 //! Splits text into rows of cells.
 
+use crate::number::{parse_flag, parse_number};
+
 const SUMMARY_CAPTIONS: [&str; 6] = ["total", "totals", "grand total", "sum", "average", "mean"];
 
 /// A row that is not blank, without its trailing empty cells.
@@ -13,6 +15,13 @@ impl Record {
     /// The indices of the cells that spell the column `name`.
     pub(crate) fn positions(&self, name: &str) -> impl Iterator<Item = usize> {
         (0..self.cells.len()).filter(move |&index| self.cells[index].eq_ignore_ascii_case(name))
+    }
+
+    /// Whether this holds a value or a file's name, as a title or a header does not.
+    pub(crate) fn has_data(&self) -> bool {
+        let is_extension = |end: &str| end.starts_with(|first: char| first.is_ascii_alphabetic());
+        let is_file = |cell: &str| cell.rsplit_once('.').is_some_and(|(_, end)| is_extension(end));
+        self.cells.iter().any(|cell| is_file(cell) || parse_number(cell).is_some() || parse_flag(cell).is_some())
     }
 
     /// Whether this is a total below a spreadsheet's data, whose rows have cells at `required`.

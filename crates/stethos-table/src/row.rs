@@ -1,3 +1,4 @@
+use crate::number::parse_flag;
 use crate::record::Record;
 use crate::{Error, Result, Table};
 
@@ -37,11 +38,7 @@ impl<'a> Row<'a> {
 
     /// The cell as `true`/`false`, `yes`/`no` or `1`/`0`, in any letter case.
     pub fn flag(&self, column: &str) -> Result<bool> {
-        match self.required_text(column)?.to_ascii_lowercase().as_str() {
-            "true" | "yes" | "1" | "1.0" | "1,0" => Ok(true),
-            "false" | "no" | "0" | "0.0" | "0,0" => Ok(false),
-            _ => Err(self.invalid(column, "true, false, yes, no, 1 or 0")),
-        }
+        parse_flag(self.required_text(column)?).ok_or_else(|| self.invalid(column, "true, false, yes, no, 1 or 0"))
     }
 
     /// The error for a cell that is not what was `expected`, for callers with parsers of their own.

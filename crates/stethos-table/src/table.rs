@@ -57,23 +57,22 @@ impl Table {
 
     /// Reads a table with no header, whose cells are `columns` in that order.
     ///
-    /// A header that names those columns in that order is skipped.
+    /// Rows at the top that hold neither a value nor a file's name, such as a title or a header, are skipped.
     pub fn read_headerless(path: impl AsRef<Path>, columns: &[&str]) -> Result<Self> {
         let path = path.as_ref();
         let text = read_text(path)?;
         let fitting_rows = |delimiter| records(&text, delimiter).filter(|row| row.cells.len() >= columns.len()).count();
         let delimiter =
             DELIMITERS.into_iter().min_by_key(|&delimiter| Reverse(fitting_rows(delimiter))).unwrap_or(b',');
-        Self::without_header(path, &text, delimiter, columns)
+        let titles = records(&text, delimiter).take_while(|row| !row.has_data());
+        let header = Record { line: titles.last().map_or(0, |title| title.line), cells: owned(columns) };
+        Self::below_header(path, &text, delimiter, header, &owned(columns))
     }
 
-    /// Like [`Table::read_headerless`], for a format that always has tabs between its cells.
+    /// Like [`Table::read_headerless`], for a format that has tabs between its cells and never a title.
     pub fn read_tab_separated(path: impl AsRef<Path>, columns: &[&str]) -> Result<Self> {
-        Self::without_header(path.as_ref(), &read_text(path.as_ref())?, b'\t', columns)
-    }
-
-    fn without_header(path: &Path, text: &str, delimiter: u8, columns: &[&str]) -> Result<Self> {
-        Self::below_header(path, text, delimiter, Record { line: 0, cells: owned(columns) }, &owned(columns))
+        let (path, header) = (path.as_ref(), Record { line: 0, cells: owned(columns) });
+        Self::below_header(path, &read_text(path)?, b'\t', header, &owned(columns))
     }
 
     fn below_header(path: &Path, text: &str, delimiter: u8, header: Record, required: &[String]) -> Result<Self> {

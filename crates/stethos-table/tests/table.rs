@@ -41,9 +41,15 @@ fn every_dialect_gives_the_same_rows() {
 
 #[test]
 fn headerless_tables_find_their_delimiter() {
-    for text in ["a.wav,0.5\nb.wav,-1.125", "a.wav;0,5\nb.wav;-1,125", "File\tScore\na.wav\t0,5\nb.wav\t-1,125"] {
+    for text in [
+        "a.wav,0.5\nb.wav,-1.125",
+        "a.wav;0,5\nb.wav;-1,125",
+        "File\tScore\na.wav\t0,5\nb.wav\t-1,125",
+        "sep=,\nPump 3\n# Exported: 14.03.2027\nclip,value\na.wav,0.5\nb.wav,-1.125",
+    ] {
         assert_eq!(scores(Table::read_headerless(saved(text), &COLUMNS)).unwrap(), expected(), "{text:?}");
     }
+    assert!(scores(Table::read_headerless(saved("a.wav,n/a\nb.wav,1"), &COLUMNS)).is_err());
 }
 
 #[test]
@@ -83,7 +89,7 @@ fn grouped_digits_are_read_where_they_cannot_be_decimals() {
 
 #[test]
 fn flags_are_read_in_any_case() {
-    let table = Table::read(saved("on\nTRUE\nNo\n1\n0\nmaybe\n"), &["on"]).unwrap();
+    let table = Table::read(saved("on\nTRUE\nNo\n1.000\n0E+00\nmaybe\n"), &["on"]).unwrap();
     let flags: Vec<_> = table.rows().map(|row| row.flag("on").ok()).collect();
     assert_eq!(flags, [Some(true), Some(false), Some(true), Some(false), None]);
 }

@@ -57,11 +57,10 @@ pub(super) fn stretches(
 fn state_of(row: &Row<'_>, column: &str) -> Result<bool> {
     let cell = row.required_text(column)?;
     let is_any = |words: &[&str]| words.iter().any(|word| cell.eq_ignore_ascii_case(word));
-    match row.number(column) {
-        Ok(number) if number == 0.0 || number == 1.0 => Ok(number == 1.0),
-        _ if is_any(&ON) || is_any(&OFF) => Ok(is_any(&ON)),
-        _ => row.flag(column).map_err(|_| row.invalid(column, "1 or 0, on or off, true or false, run or stop").into()),
+    if is_any(&ON) || is_any(&OFF) {
+        return Ok(is_any(&ON));
     }
+    row.flag(column).map_err(|_| row.invalid(column, "1 or 0, on or off, true or false, run or stop").into())
 }
 
 fn check_spans(sheet: &Sheet, spans: Vec<Stretch>) -> Result<Vec<Stretch>> {
