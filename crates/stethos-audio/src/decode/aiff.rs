@@ -1,7 +1,7 @@
 //! Finds the samples in an AIFF or AIFF-C file. symphonia's own reader panics on malformed headers.
 
 use std::fs::File;
-use std::io;
+use std::io::{self, Seek};
 use std::path::Path;
 
 use symphonia::core::codecs::audio::well_known as codecs;
@@ -27,9 +27,10 @@ pub(super) fn open(path: &Path, mut file: File, warnings: &mut Vec<Warning>) -> 
 
 /// The common chunk, and the start and declared size of the samples.
 fn read_header(file: &mut File) -> io::Result<([u8; COMMON_BYTES], u64, u64)> {
-    let common = Chunks::Aiff.find(file, FILE_HEADER_BYTES..u64::MAX, b"COMM")?;
+    let chunks = file.stream_position()? + FILE_HEADER_BYTES..u64::MAX;
+    let common = Chunks::Aiff.find(file, chunks.clone(), b"COMM")?;
     let common = read_padded(file, common.end - common.start)?;
-    let sound = Chunks::Aiff.find(file, FILE_HEADER_BYTES..u64::MAX, b"SSND")?;
+    let sound = Chunks::Aiff.find(file, chunks, b"SSND")?;
     let start = sound.start + SOUND_HEADER_BYTES + u64::from(u32::from_be_bytes(read_array(file)?));
     Ok((common, start, sound.end.saturating_sub(start)))
 }

@@ -1,7 +1,7 @@
 //! The packets of a file's audio track.
 
 use std::fs::File;
-use std::io::{ErrorKind, Read, Seek};
+use std::io::ErrorKind;
 use std::ops::Range;
 use std::path::Path;
 
@@ -15,7 +15,7 @@ use symphonia::core::packet::Packet;
 
 use super::guard::guarded;
 use super::pcm::PcmData;
-use super::signature::{Family, SIGNATURE_BYTES, identify};
+use super::signature::{Family, identify, open_with_signature};
 use super::{aiff, mp4, wav};
 use crate::{Error, Result, Warning};
 
@@ -110,12 +110,4 @@ impl Container {
             }),
         }
     }
-}
-
-fn open_with_signature(path: &Path) -> std::io::Result<(File, Vec<u8>)> {
-    let mut file = File::open(path)?;
-    let mut signature = Vec::new();
-    file.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut signature)?;
-    file.rewind()?;
-    Ok((file, signature))
 }

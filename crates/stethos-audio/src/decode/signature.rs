@@ -1,5 +1,7 @@
 //! Tells formats apart by their names and first bytes.
 
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
 use std::path::Path;
 
 use crate::{Error, Result};
@@ -8,7 +10,8 @@ const EXTENSIONS: [&str; 14] =
     ["wav", "wave", "bwf", "rf64", "flac", "mp3", "ogg", "oga", "m4a", "aac", "aif", "aiff", "aifc", "bw64"];
 
 /// Enough to reach the name of the codec in an Ogg file.
-pub(super) const SIGNATURE_BYTES: u64 = 36;
+const SIGNATURE_BYTES: u64 = 36;
+const ID3_HEADER_BYTES: u64 = 10;
 
 /// Whether the extension of `path`, in any letter case, is that of a supported format.
 pub fn is_audio_file(path: impl AsRef<Path>) -> bool {
@@ -24,6 +27,29 @@ pub(super) enum Family {
     Aiff,
     Mp4,
     Other,
+}
+
+/// Opens a file at its start, and gives its first bytes. A WAV or AIFF file starts behind any ID3 tag.
+pub(super) fn open_with_signature(path: &Path) -> io::Result<(File, Vec<u8>)> {
+    let mut file = File::open(path)?;
+    let signature = peek(&mut file, 0)?;
+    if let [b'I', b'D', b'3', _, _, _, a, b, c, d, ..] = signature[..] {
+        let tag_bytes = [a, b, c, d].iter().fold(0, |size, &seven_bits| size << 7 | u64::from(seven_bits));
+        let behind = peek(&mut file, ID3_HEADER_BYTES + tag_bytes)?;
+        if matches!(identify(path, &behind), Ok(Family::Wav | Family::Aiff)) {
+            return Ok((file, behind));
+        }
+        file.rewind()?;
+    }
+    Ok((file, signature))
+}
+
+fn peek(file: &mut File, position: u64) -> io::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    file.seek(SeekFrom::Start(position))?;
+    file.by_ref().take(SIGNATURE_BYTES).read_to_end(&mut bytes)?;
+    file.seek(SeekFrom::Start(position))?;
+    Ok(bytes)
 }
 
 /// Refuses unknown files before symphonia searches them, as it finds MPEG frames in almost any noise.

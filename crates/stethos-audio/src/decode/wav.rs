@@ -1,7 +1,7 @@
 //! Finds the samples in a WAV or RF64 file.
 
 use std::fs::File;
-use std::io::{self, BufReader};
+use std::io::{self, BufReader, Seek};
 use std::path::Path;
 
 use super::chunks::{CHUNK_HEADER_BYTES, Chunks, header_error};
@@ -10,14 +10,15 @@ use super::wav_format::WavFormat;
 use super::wav_header::Header;
 use crate::{Result, Warning};
 
-pub(super) fn open(path: &Path, file: File, warnings: &mut Vec<Warning>) -> Result<PcmData> {
+pub(super) fn open(path: &Path, mut file: File, warnings: &mut Vec<Warning>) -> Result<PcmData> {
     let failed = |cause| header_error(path, "it has no format chunk followed by a data chunk", cause);
+    let start = file.stream_position().map_err(failed)?;
     let header = Header::read(&mut BufReader::new(&file)).map_err(failed)?;
     let format = WavFormat::parse(path, &header.format)?;
-    let riff_size_is_wrong =
-        header.riff_size.saturating_add(CHUNK_HEADER_BYTES) != file.metadata().map_err(failed)?.len();
+    let declared_end = header.riff_size.saturating_add(start + CHUNK_HEADER_BYTES);
+    let riff_size_is_wrong = declared_end != file.metadata().map_err(failed)?.len();
     let (mut data, warning) =
-        PcmData::open(file, Chunks::Wav, &format.pcm, header.data_start, header.data_size).map_err(failed)?;
+        PcmData::open(file, Chunks::Wav, &format.pcm, start + header.data_start, header.data_size).map_err(failed)?;
     warnings.extend(warning.or(riff_size_is_wrong.then_some(Warning::WrongRiffSize)));
     if format.is_24_in_32 {
         let warning = justification(&mut data, format.is_extensible).map_err(failed)?;

@@ -116,6 +116,16 @@ fn metadata_is_not_taken_for_sound() {
 }
 
 #[test]
+fn a_header_behind_other_bytes_is_not_left_to_symphonia() {
+    let tagged = [&b"ID3\x03\0\0\0\0\x01\x02"[..], &[0; 130], &wav(&format(1, 1, 2, 16), &encoded(i16::to_le_bytes))];
+    assert_reads(&tagged.concat(), None);
+    // symphonia's WAV reader overflows on this many channels.
+    let mut crowded = format(1, 1, 2, 16);
+    crowded[2..4].fill(0xFF);
+    assert_fails(read(&[&[0xFF; 8][..], &wav(&crowded, &[0; 2])].concat()), "unsupported format");
+}
+
+#[test]
 fn rf64_takes_its_sizes_from_ds64() {
     let sizes = [[88u64, 16, 8].map(u64::to_le_bytes).as_flattened(), &[0; 4]].concat();
     let chunks = [
