@@ -1,12 +1,14 @@
 //! Printing verdicts.
 
 use std::io::{self, BufWriter, Write};
+use std::ops::Range;
 use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use stethos::{Clip, Reason, Verdict};
 use stethos_table::spreadsheet_safe_path;
 
+use crate::console::printable;
 use crate::table::write_table;
 
 #[derive(Clone, Copy, Debug, Default, clap::ValueEnum)]
@@ -29,6 +31,8 @@ struct Row<'a> {
     seconds: Option<(f64, f64)>,
     p_value: Option<f64>,
     reason: Option<Reason>,
+    /// Those of a long clip.
+    stretches: &'a [Range<f64>],
 }
 
 impl Row<'_> {
@@ -52,6 +56,9 @@ impl Row<'_> {
             ("high_hz", reason(|reason| rounded(reason.high_hz, 0))),
             ("time", reason(|reason| rounded(reason.time, 3))),
         ]);
+        let stretch =
+            |stretch: &Range<f64>| json!({"start": rounded(stretch.start, 3), "end": rounded(stretch.end, 3)});
+        fields.extend(self.seconds.is_none().then(|| ("stretches", self.stretches.iter().map(stretch).collect())));
         fields.into_iter().map(|(name, value)| (name.to_owned(), value)).collect()
     }
 
@@ -70,6 +77,17 @@ impl Row<'_> {
             .extend(self.reason.map(|reason| ("why", if self.anomalous { reason.to_string() } else { String::new() })));
         cells
     }
+
+    fn write_stretches(&self, output: &mut impl Write) -> io::Result<()> {
+        let clock = |seconds: f64| {
+            let seconds = seconds.round() as u64;
+            format!("{}:{:02}:{:02}", seconds / 3600, seconds / 60 % 60, seconds % 60)
+        };
+        self.stretches.iter().try_for_each(|stretch| {
+            let file = printable(self.file.display());
+            writeln!(output, "{file} is anomalous from {} to {}", clock(stretch.start), clock(stretch.end))
+        })
+    }
 }
 
 fn rounded(value: f64, decimals: i32) -> Value {
@@ -82,7 +100,8 @@ pub(crate) fn print(verdicts: &[(&Clip, Verdict)], format: Format, by_window: bo
     for (clip, verdict) in verdicts {
         let (file, &Verdict { score, threshold, anomalous, p_value, reason, .. }) =
             (clip.path().unwrap_or(Path::new("")), verdict);
-        let whole = Row { file, score, threshold, anomalous, seconds: None, p_value, reason };
+        let stretches = if verdict.windows.len() > 1 { &verdict.stretches[..] } else { &[] };
+        let whole = Row { file, score, threshold, anomalous, seconds: None, p_value, reason, stretches };
         if by_window {
             rows.extend(verdict.windows.iter().map(|window| Row {
                 score: window.score.value,
@@ -102,6 +121,7 @@ pub(crate) fn print(verdicts: &[(&Clip, Verdict)], format: Format, by_window: bo
             let titles = rows.first().map(|row| row.cells().into_iter().map(|(title, _)| title.to_owned()).collect());
             let cells = rows.iter().map(|row| row.cells().into_iter().map(|(_, cell)| cell).collect());
             write_table(&mut output, &titles.into_iter().chain(cells).collect::<Vec<_>>())?;
+            rows.iter().filter(|_| !by_window).try_for_each(|row| row.write_stretches(&mut output))?;
         }
         Format::Csv => output.write_all(&csv(&rows, by_window)?)?,
         Format::Json => writeln!(output, "{:#}", rows.iter().map(Row::fields).collect::<Value>())?,
@@ -111,16 +131,31 @@ pub(crate) fn print(verdicts: &[(&Clip, Verdict)], format: Format, by_window: bo
 
 fn csv(rows: &[Row], by_window: bool) -> io::Result<Vec<u8>> {
     let seconds = by_window.then_some((0.0, 0.0));
-    let blank =
-        Row { file: Path::new(""), score: 0.0, threshold: 0.0, anomalous: false, seconds, p_value: None, reason: None };
+    let blank = Row {
+        file: Path::new(""),
+        score: 0.0,
+        threshold: 0.0,
+        anomalous: false,
+        seconds,
+        p_value: None,
+        reason: None,
+        stretches: &[],
+    };
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(blank.fields().keys())?;
     for row in rows {
         writer.write_field(file_cell(row.file))?;
-        writer.write_record(row.fields().values().skip(1).map(|value| match value {
-            Value::Null => String::new(),
-            Value::String(text) => text.clone(),
-            other => other.to_string(),
+        writer.write_record(row.fields().values().skip(1).map(|value| {
+            match value {
+                Value::Null => String::new(),
+                Value::String(text) => text.clone(),
+                Value::Array(stretches) => stretches
+                    .iter()
+                    .map(|stretch| format!("{} to {}", stretch["start"], stretch["end"]))
+                    .collect::<Vec<_>>()
+                    .join("; "),
+                other => other.to_string(),
+            }
         }))?;
     }
     writer.into_inner().map_err(|error| error.into_error())

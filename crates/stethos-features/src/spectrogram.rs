@@ -16,10 +16,12 @@ impl Spectrogram {
         if bands == 0 || !values.len().is_multiple_of(bands) {
             return Err(Error::WrongShape { values: values.len(), bands });
         }
-        match values.iter().position(|value| !value.is_finite()) {
-            Some(index) => Err(Error::NonFiniteValue { frame: index / bands, band: index % bands }),
-            None => Ok(Self::from_valid(values, bands)),
+        // The usual case has no early exit, so that it vectorises.
+        if values.iter().fold(true, |finite, value| finite & value.is_finite()) {
+            return Ok(Self::from_valid(values, bands));
         }
+        let index = values.iter().take_while(|value| value.is_finite()).count();
+        Err(Error::NonFiniteValue { frame: index / bands, band: index % bands })
     }
 
     pub(crate) fn from_valid(values: Vec<f32>, bands: usize) -> Self {
@@ -59,26 +61,18 @@ impl Spectrogram {
         self.values.chunks_exact(self.bands)
     }
 
-    /// The bands of one frame, from low to high.
-    ///
-    /// # Panics
-    /// If `index` is out of bounds, as indexing a slice does.
+    /// The bands of one frame, from low to high. Past the end there are none.
     pub fn frame(&self, index: usize) -> &[f32] {
-        self.window(index..index + 1)
+        self.window(index..index.saturating_add(1))
     }
 
-    /// Consecutive frames as one flat view.
-    ///
-    /// # Panics
-    /// If `frames` is out of bounds, as indexing a slice does.
+    /// Consecutive frames as one flat view, as far as they exist.
     pub fn window(&self, frames: Range<usize>) -> &[f32] {
-        &self.values[frames.start * self.bands..frames.end * self.bands]
+        let offset = |frame: usize| frame.saturating_mul(self.bands).min(self.values.len());
+        self.values.get(offset(frames.start)..offset(frames.end)).unwrap_or_default()
     }
 
-    /// A copy of consecutive frames.
-    ///
-    /// # Panics
-    /// If `frames` is out of bounds, as indexing a slice does.
+    /// A copy of consecutive frames, as far as they exist.
     pub fn slice(&self, frames: Range<usize>) -> Self {
         Self::from_valid(self.window(frames).to_vec(), self.bands)
     }

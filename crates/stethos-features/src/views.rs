@@ -94,9 +94,14 @@ impl Pooling {
         [kept, kept, kept.min(GROUPS) * SCALES.len()]
     }
 
+    /// The values of the flutter view at each time scale, given the length of the steady view.
+    pub fn flutter_groups(kept: usize) -> usize {
+        kept.clamp(1, GROUPS)
+    }
+
     /// The bands behind one value of the flutter view, given the length of the steady view.
     pub fn flutter_bands(kept: usize, value: usize) -> Range<usize> {
-        let groups = kept.clamp(1, GROUPS);
+        let groups = Self::flutter_groups(kept);
         let group = value % groups;
         group * kept / groups..(group + 1) * kept / groups
     }

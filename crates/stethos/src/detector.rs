@@ -7,8 +7,8 @@ use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 use crate::excerpt::Cutter;
+use crate::lasting::Lasting;
 use crate::method::Erased;
-use crate::verdict::deciding_window;
 use crate::{
     Activity, AnyMethod, Clip, DetectorBuilder, Device, Error, Event, Excerpt, FrontEnd, Labels, Needs, Result, Stage,
     ThresholdRule, Verdict, WindowScore,
@@ -173,8 +173,9 @@ impl Detector {
         if let Some(last) = windows.last_mut().filter(|last| last.end + frame_seconds >= reading.seconds) {
             last.end = reading.seconds;
         }
-        let deciding = deciding_window(&windows, self.window as f64 * frame_seconds, cutter.hop as f64 * frame_seconds);
-        let WindowScore { score, anomalous, p_value, reason, .. } = deciding.ok_or(Error::NoSignal)?.clone();
+        let lasting = self.lasting();
+        let WindowScore { score, anomalous, p_value, reason, .. } =
+            lasting.deciding(&windows).ok_or(Error::NoSignal)?.clone();
         Ok(Verdict {
             score: score.value,
             threshold: model.calibration.threshold,
@@ -183,6 +184,7 @@ impl Detector {
             reason,
             parts: score.parts,
             judged_below_hz: score.judged_below_hz,
+            stretches: if anomalous { lasting.stretches(&windows) } else { Vec::new() },
             windows,
             silent_seconds: reading
                 .silent_windows
@@ -193,15 +195,13 @@ impl Detector {
     }
 
     fn score_excerpt(&self, model: &Calibrated, excerpt: Excerpt) -> Result<WindowScore> {
-        let (seconds, excerpt) = (excerpt.seconds(), Arc::new(excerpt));
-        let features = self.method.features(&excerpt)?;
-        let score = self.method.score(&model.model, &features)?;
+        let (seconds, (score, reason)) = (excerpt.seconds(), self.method.judge(&model.model, &Arc::new(excerpt))?);
         Ok(WindowScore {
             start: seconds.start,
             end: seconds.end,
             anomalous: score.value > model.calibration.threshold,
             p_value: (!model.held_out.is_empty()).then(|| stethos_outliers::p_value(&model.held_out, score.value)),
-            reason: self.method.explain(&model.model, &features, &excerpt),
+            reason,
             score,
         })
     }
@@ -214,7 +214,7 @@ impl Detector {
         let context = 2 * self.needs().frames.min(self.window / 4);
         let mut chances = Vec::new();
         let reading = self.cutter(self.window - context.max(1)).cut(clip, |excerpt| {
-            let found = detector.probabilities(excerpt.log_mel())?;
+            let found = detector.probabilities_in(&excerpt)?;
             let kept = chances.len().saturating_sub(context / 2).max(excerpt.first_frame);
             chances.truncate(kept);
             chances.extend(found.iter().skip(kept - excerpt.first_frame));
@@ -226,6 +226,11 @@ impl Detector {
     /// The frames from one scored window to the next.
     pub(crate) fn hop(&self) -> usize {
         self.window.div_ceil(OVERLAP)
+    }
+
+    pub(crate) fn lasting(&self) -> Lasting {
+        let seconds = |frames: usize| frames as f64 * self.front_end.settings().frame_seconds();
+        Lasting { window: seconds(self.window), hop: seconds(self.hop()) }
     }
 
     pub(crate) fn cutter(&self, hop: usize) -> Cutter<'_> {

@@ -12,6 +12,7 @@ mod excerpt;
 mod files;
 mod fit;
 mod front_end;
+mod lasting;
 mod method;
 pub mod methods;
 mod mix;

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::Arc;
 
-use xxhash_rust::xxh3::Xxh3;
+use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
 use crate::excerpt::Cutter;
 use crate::front_end::Reading;
@@ -66,14 +66,16 @@ fn read_one(clip: &Clip, method: &AnyMethod, cutter: Cutter, seed: u64) -> Resul
     if cutter.needs.activity >= Labels::Fit && clip.activity().is_none() {
         return Err(Error::MissingActivity { method: method.name() });
     }
-    let (mut hash, mut section) = (Xxh3::with_seed(seed), None);
-    let (features, reading) = cutter.map(clip, |excerpt| {
+    let (excerpts, reading) = cutter.map(clip, |excerpt| {
+        let mut hash = Xxh3::with_seed(seed);
         hash.update(bytemuck::cast_slice(excerpt.log_mel().values()));
         if cutter.needs.activity >= Labels::Fit {
             hash.update(bytemuck::cast_slice(excerpt.active().unwrap_or_default()));
         }
-        section = excerpt.section().map(str::to_owned);
-        method.features(&Arc::new(excerpt))
+        Ok((hash.digest(), method.features(&Arc::new(excerpt))?))
     })?;
-    Ok((Recording { clip: clip.clone(), section, fingerprint: hash.digest(), features }, reading))
+    let (digests, features): (Vec<u64>, _) = excerpts.into_iter().unzip();
+    let fingerprint = digests.into_iter().reduce(|all, next| xxh3_64_with_seed(&next.to_le_bytes(), all)).unwrap_or(0);
+    let section = clip.section().filter(|_| cutter.needs.sections);
+    Ok((Recording { clip: clip.clone(), section, fingerprint, features }, reading))
 }

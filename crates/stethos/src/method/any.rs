@@ -100,6 +100,11 @@ impl<M: Method> Method for Eraser<M> {
         self.0.explain(model.downcast_ref()?, features.downcast_ref()?, excerpt)
     }
 
+    fn judge(&self, model: &Erased, excerpt: &Arc<Excerpt>) -> Result<(Score, Option<Reason>)> {
+        let (score, reason) = self.0.judge(restore(model)?, excerpt)?;
+        Ok((finite(score)?, reason))
+    }
+
     fn epsilon(&self, training: &Training) -> f64 {
         self.0.epsilon(training)
     }

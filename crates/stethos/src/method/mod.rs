@@ -69,6 +69,12 @@ pub trait Method: Send + Sync + 'static {
         None
     }
 
+    /// An excerpt's score and reason. A method can override this where the two share work.
+    fn judge(&self, model: &Self::Model, excerpt: &Arc<Excerpt>) -> Result<(Score, Option<Reason>)> {
+        let features = self.features(excerpt)?;
+        Ok((self.score(model, &features)?, self.explain(model, &features, excerpt)))
+    }
+
     /// What an ensemble adds to the variance of this method's training scores before it divides by
     /// their deviation. It is for methods whose training scores vary far less than unseen ones.
     fn epsilon(&self, _training: &Training) -> f64 {
@@ -88,6 +94,11 @@ pub type Scorer<'a> = Box<dyn FnMut(&Arc<Excerpt>) -> Result<Score> + Send + 'a>
 pub trait DetectActivity {
     /// For each frame, the probability that it does.
     fn probabilities(&self, log_mel: &Spectrogram) -> Result<Vec<f32>>;
+
+    /// The same for an excerpt, whose overlap with the one before may spare some work.
+    fn probabilities_in(&self, excerpt: &Excerpt) -> Result<Vec<f32>> {
+        self.probabilities(excerpt.log_mel())
+    }
 }
 
 /// What a method must be given.

@@ -14,7 +14,6 @@ use self::alarm::Alarm;
 use self::frames::FrameStream;
 use self::signal::{BLOCKS_PER_SECOND, SignalCheck};
 use crate::detector::Calibrated;
-use crate::verdict::PASSING_SECONDS;
 use crate::{Clip, Detector, Error, Excerpt, Labels, Result, Scorer, Spectrogram};
 
 /// The activity detector errs on a few frames even when the machine is off.
@@ -86,8 +85,6 @@ impl<'a> Monitor<'a> {
             return Err(Error::MissingSection);
         }
         let (_, model) = detector.model_for(&clip)?;
-        let passing_frames = detector.window as f64 + PASSING_SECONDS / settings.frame_seconds();
-        let run = (passing_frames / detector.hop() as f64) as usize + 2;
         Ok(Self {
             detector,
             model,
@@ -96,7 +93,7 @@ impl<'a> Monitor<'a> {
             rate: sample_rate,
             signal: SignalCheck::default(),
             stream: FrameStream::new(&detector.front_end, sample_rate)?,
-            alarm: Alarm::new(run, model.calibration.threshold, &model.held_out),
+            alarm: Alarm::new(detector.lasting().run(), model.calibration.threshold, &model.held_out),
             block: Vec::with_capacity(sample_rate as usize / BLOCKS_PER_SECOND),
             samples_taken: 0,
             stretch_start: 0.0,
@@ -143,6 +140,8 @@ impl<'a> Monitor<'a> {
     pub fn finish(&mut self, mut report: impl FnMut(Observation)) -> Result<()> {
         self.advance(true, &mut report)?;
         self.frames.clear();
+        // Frames are counted anew, so what is known of the old ones must go.
+        self.excerpt = None;
         (self.stretch_start, self.first_frame) = (self.seconds(), 0);
         Ok(())
     }
@@ -174,8 +173,10 @@ impl<'a> Monitor<'a> {
             match self.excerpt.as_mut().and_then(Arc::get_mut) {
                 Some(excerpt) => excerpt.refill(self.first_frame, window)?,
                 None => {
-                    self.excerpt =
-                        Some(self.detector.cutter(hop).excerpt(&self.clip, self.first_frame, window.to_vec())?.into())
+                    let mut excerpt =
+                        self.detector.cutter(hop).excerpt(&self.clip, self.first_frame, window.to_vec())?;
+                    excerpt.overlap = Some(Arc::default());
+                    self.excerpt = Some(excerpt.into());
                 }
             }
             self.frames.drain(..hop * settings.bands);
@@ -191,7 +192,7 @@ impl<'a> Monitor<'a> {
         if self.stretch_start + seconds.start < self.trusted_from {
             return Ok(());
         }
-        let chances = method.activity(model).map(|detector| detector.probabilities(excerpt.log_mel())).transpose()?;
+        let chances = method.activity(model).map(|detector| detector.probabilities_in(excerpt)).transpose()?;
         let is_off = chances.is_some_and(|chances| {
             chances.iter().filter(|&&chance| chance > 0.5).count() * STRAY_FRAMES_ONE_IN < chances.len()
         });
@@ -208,7 +209,7 @@ impl<'a> Monitor<'a> {
         let mut report = |event| report(Observation { event, time });
         report(Heard::Window { score, threshold, anomalous: score > threshold, in_alarm: self.alarm.stands });
         if changed && self.alarm.stands {
-            let reason = method.explain(model, &method.features(excerpt)?, excerpt);
+            let reason = method.judge(model, excerpt)?.1;
             let reason = reason.map(|reason| crate::Reason { time: self.stretch_start + reason.time, ..reason });
             report(Heard::Alarm { score, threshold, reason });
         } else if changed {

@@ -111,3 +111,31 @@ fn a_denoiser_learns_from_a_log_and_travels_inside_the_model() {
     );
     assert!(matches!(builder().fit(&healthy, &[clip(vec![0.0; 16_000])]), Err(Error::SilentNoise)));
 }
+
+#[test]
+fn overlapping_windows_score_as_each_does_alone_on_any_number_of_threads() {
+    let unit = |unit: u32| {
+        labelled_clips(&Machine::new(Kind::Intermittent, unit), 0..3)
+            .into_iter()
+            .map(move |clip| clip.with_section(unit.to_string()))
+    };
+    let (train, long): (Vec<Clip>, _) =
+        ((0..2).flat_map(unit).collect(), labelled(drive().record_in_factory(60.0, None, 7)));
+    for method in
+        ["profile+autoencoder-mahalanobis", "autoencoder+activity-gmm", "mobilenet-baseline", "mobilenet-embedding"]
+    {
+        let detector = Detector::builder().method(method).bands(8).epochs(1).fit(&train).unwrap();
+        let (log_mel, _) = detector.front_end().log_mel(&long).unwrap();
+        let score =
+            |frames: Range<usize>| detector.score(&Clip::from(log_mel.slice(frames)).with_section("0")).unwrap();
+        let on = |threads| {
+            rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap().install(|| score(0..log_mel.frames()))
+        };
+        let whole = on(1);
+        assert!(whole == on(4) && whole.windows.len() == 56, "{method}: {}", whole.windows.len());
+        for window in whole.windows.iter().rev().step_by(5) {
+            let first = (window.start / 0.032).round() as usize;
+            assert_eq!(score(first..first + 126).score, window.score.value, "{method}");
+        }
+    }
+}

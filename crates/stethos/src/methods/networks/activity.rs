@@ -105,14 +105,10 @@ impl ActivityDetector {
         Ok(network.map_windows(&self.scaling.apply(log_mel.values()), starts, |_, output| output.to_vec())?)
     }
 
-    /// Each frame's pair of logits in each window that holds it, as (frame, logits).
-    fn logits(&self, log_mel: &Spectrogram) -> Result<Vec<(usize, [f32; 2])>> {
-        let windows = self.run(&self.trained.frozen, log_mel, &window_starts(log_mel, FRAMES, 1))?;
-        Ok(windows
-            .iter()
-            .enumerate()
-            .flat_map(|(start, logits)| (start..).zip(logits.as_chunks().0.iter().copied()))
-            .collect())
+    /// Each window's logits: a pair for each of its frames.
+    fn logits(&self, excerpt: &Excerpt) -> Result<Vec<Vec<f32>>> {
+        let (network, log_mel) = (&self.trained.frozen, excerpt.log_mel());
+        excerpt.per_window(network, &window_starts(log_mel, FRAMES, 1), |starts| self.run(network, log_mel, starts))
     }
 
     pub(super) fn save(&self) -> Result<State> {
@@ -132,14 +128,28 @@ impl ActivityDetector {
     }
 }
 
+/// Each frame's pair of logits in each window that holds it, as (frame, logits).
+fn by_frame(windows: &[Vec<f32>]) -> impl Iterator<Item = (usize, [f32; 2])> {
+    windows.iter().enumerate().flat_map(|(start, logits)| (start..).zip(logits.as_chunks().0.iter().copied()))
+}
+
+/// Equation 3, averaged over the windows that hold a frame.
+fn mean_probabilities(windows: &[Vec<f32>], frames: usize) -> Vec<f32> {
+    let mut votes = vec![(0.0, 0.0); frames];
+    for (frame, [stopped, running]) in by_frame(windows) {
+        votes[frame] = (votes[frame].0 + 1.0 / (1.0 + (stopped - running).exp()), votes[frame].1 + 1.0);
+    }
+    votes.into_iter().map(|(sum, count)| sum / count).collect()
+}
+
 impl DetectActivity for ActivityDetector {
-    /// Equation 3, averaged over the windows that hold a frame.
     fn probabilities(&self, log_mel: &Spectrogram) -> Result<Vec<f32>> {
-        let mut votes = vec![(0.0, 0.0); log_mel.frames()];
-        for (frame, [stopped, running]) in self.logits(log_mel)? {
-            votes[frame] = (votes[frame].0 + 1.0 / (1.0 + (stopped - running).exp()), votes[frame].1 + 1.0);
-        }
-        Ok(votes.into_iter().map(|(sum, count)| sum / count).collect())
+        let windows = self.run(&self.trained.frozen, log_mel, &window_starts(log_mel, FRAMES, 1))?;
+        Ok(mean_probabilities(&windows, log_mel.frames()))
+    }
+
+    fn probabilities_in(&self, excerpt: &Excerpt) -> Result<Vec<f32>> {
+        Ok(mean_probabilities(&self.logits(excerpt)?, excerpt.log_mel().frames()))
     }
 }
 
@@ -167,7 +177,7 @@ impl Method for ActivityError {
     fn score(&self, model: &Self::Model, excerpt: &Self::Features) -> Result<Score> {
         let labels = labels(excerpt)?;
         let loss = |(frame, logits): (usize, [f32; 2])| Loss::CrossEntropy.of(&logits, &one_hot(labels[frame]));
-        let losses: Vec<f32> = model.logits(excerpt.log_mel())?.into_iter().map(loss).collect();
+        let losses: Vec<f32> = by_frame(&model.logits(excerpt)?).map(loss).collect();
         Ok((FRAMES as f64 * mean(&losses)).into())
     }
 

@@ -68,8 +68,11 @@ impl<O: OutlierDetector> Method for ActivityEmbedding<O> {
 
     fn score(&self, model: &Self::Model, excerpt: &Self::Features) -> Result<Score> {
         let log_mel = excerpt.log_mel();
-        let embeddings = model.detector.run(&model.embedder, log_mel, &window_starts(log_mel, FRAMES, 1))?;
-        Ok(mean(&self.outliers.scores(&model.outliers, &embeddings.concat())?).into())
+        let scores = excerpt.per_window(&model.embedder, &window_starts(log_mel, FRAMES, 1), |starts| {
+            let embeddings = model.detector.run(&model.embedder, log_mel, starts)?.concat();
+            Ok(self.outliers.scores(&model.outliers, &embeddings)?.chunks(FRAMES).map(<[_]>::to_vec).collect())
+        })?;
+        Ok(mean(&scores.concat()).into())
     }
 
     fn save(&self, model: &Self::Model) -> Result<State> {

@@ -74,7 +74,8 @@ impl Method for Autoencoder {
     }
 
     fn score(&self, model: &Trained, excerpt: &Self::Features) -> Result<Score> {
-        Ok(mean(&reconstruction_errors(model, excerpt.log_mel().values(), &self.starts(excerpt))?).into())
+        let errors = |starts: &[usize]| reconstruction_errors(model, excerpt.log_mel().values(), starts);
+        Ok(mean(&excerpt.per_window(model, &self.starts(excerpt), errors)?).into())
     }
 
     fn save(&self, model: &Trained) -> Result<State> {

@@ -8,8 +8,8 @@ use stethos_outliers::{Gaussian, Scatter};
 
 use super::Autoencoder;
 use super::gaussians::{load_gaussians, save_gaussians};
-use super::trained::{Trained, window_starts};
-use crate::{Error, Excerpt, Method, Needs, Result, Score, Spectrogram, Stage, State, Training};
+use super::trained::{Trained, map_all_windows, mean_row};
+use crate::{Excerpt, Method, Needs, Result, Score, Stage, State, Training};
 
 const BATCH: usize = 256;
 /// Clips whose residuals one thread sums. It is fixed, so that the sums do not depend on the threads.
@@ -29,18 +29,9 @@ pub struct DomainGaussians {
     gaussians: Vec<Gaussian>,
 }
 
-/// Each window's frames less their rebuilt values, as rows of one frame each.
-fn residuals(autoencoder: &Trained, log_mel: &Spectrogram) -> Result<Vec<f32>> {
-    let starts = window_starts(log_mel, FRAMES, 1);
-    let windows = autoencoder.frozen.map_windows(log_mel.values(), &starts, |start, rebuilt| {
-        log_mel
-            .window(start..start + FRAMES)
-            .iter()
-            .zip(rebuilt)
-            .map(|(level, rebuilt)| level - rebuilt)
-            .collect::<Vec<_>>()
-    })?;
-    Ok(windows.concat())
+/// A window's frames less their rebuilt values.
+fn residuals<'a>(excerpt: &'a Excerpt, start: usize, rebuilt: &'a [f32]) -> impl Iterator<Item = f32> + 'a {
+    excerpt.log_mel().window(start..start + FRAMES).iter().zip(rebuilt).map(|(level, rebuilt)| level - rebuilt)
 }
 
 fn domain(excerpt: &Excerpt) -> Domain {
@@ -71,9 +62,10 @@ impl Method for SelectiveMahalanobis {
         healthy.iter().for_each(|excerpt| domains.entry(domain(excerpt)).or_default().push(excerpt));
         let scatter = |clips: &&[&Excerpt]| {
             let mut scatter = Scatter::new(bands);
-            clips
-                .iter()
-                .try_for_each(|clip| Ok::<_, Error>(scatter.add(&residuals(&autoencoder, clip.log_mel())?)?))?;
+            for clip in *clips {
+                let windows = |start, rebuilt: &[f32]| residuals(clip, start, rebuilt).collect::<Vec<_>>();
+                scatter.add(&map_all_windows(&autoencoder.frozen, clip, windows)?.concat())?;
+            }
             Ok(scatter)
         };
         let gaussian = |clips: &Vec<&Excerpt>| {
@@ -85,12 +77,9 @@ impl Method for SelectiveMahalanobis {
     }
 
     fn score(&self, model: &Self::Model, excerpt: &Self::Features) -> Result<Score> {
-        let bands = excerpt.log_mel().bands();
-        let (rows, mut sums) = (residuals(&model.autoencoder, excerpt.log_mel())?, vec![0.0; bands]);
-        for row in rows.chunks_exact(bands) {
-            sums.iter_mut().zip(row).for_each(|(sum, &value)| *sum += f64::from(value));
-        }
-        let mean: Vec<f32> = sums.iter().map(|sum| (sum / (rows.len() / bands) as f64) as f32).collect();
+        let window = |start, rebuilt: &[f32]| residuals(excerpt, start, rebuilt).collect();
+        let frames = mean_row(&map_all_windows(&model.autoencoder.frozen, excerpt, window)?);
+        let mean = mean_row(&frames.chunks_exact(excerpt.log_mel().bands()).map(Arc::from).collect::<Vec<_>>());
         Ok(model.gaussians.iter().map(|gaussian| gaussian.distance(&mean)).fold(f64::NAN, f64::min).into())
     }
 

@@ -1,10 +1,10 @@
 use std::sync::Arc;
 
-use stethos_models::mobilenet::{FRAMES, RECIPE};
+use stethos_models::mobilenet::RECIPE;
 use stethos_nn::Recipe;
 
 use super::classifier::{Classifier, NEEDS, Schooling};
-use super::trained::{mean, window_starts};
+use super::trained::{map_all_windows, mean};
 use crate::{Excerpt, Method, Needs, Result, Score, State, Training};
 
 /// How unsure a section classifier is of a clip's own section: equation 1 of Zhang et al.
@@ -50,15 +50,8 @@ impl Method for MobileNet {
     }
 
     fn score(&self, model: &Classifier, excerpt: &Self::Features) -> Result<Score> {
-        let (class, log_mel) = (model.class(excerpt)?, excerpt.log_mel());
-        let starts = window_starts(log_mel, FRAMES, 1);
-        Ok(mean(
-            &model
-                .trained
-                .frozen
-                .map_windows(log_mel.values(), &starts, |_, logits| log_odds_against(logits, class))?,
-        )
-        .into())
+        let class = model.class(excerpt)?;
+        Ok(mean(&map_all_windows(&model.trained.frozen, excerpt, |_, logits| log_odds_against(logits, class))?).into())
     }
 
     fn save(&self, model: &Classifier) -> Result<State> {

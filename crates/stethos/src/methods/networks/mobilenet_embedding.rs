@@ -7,8 +7,8 @@ use stethos_outliers::Gaussian;
 use super::MobileNet;
 use super::classifier::{Classifier, NEEDS, Schooling};
 use super::gaussians::{load_gaussians, save_gaussians};
-use super::trained::window_starts;
-use crate::{Excerpt, Method, Needs, Result, Score, Spectrogram, Stage, State, Training};
+use super::trained::{map_all_windows, mean_row};
+use crate::{Excerpt, Method, Needs, Result, Score, Stage, State, Training};
 
 const SCHOOLING: Schooling = Schooling {
     recipe: Recipe { epochs: 8, learning_rate: 1e-3, anneals: true, ..RECIPE },
@@ -29,14 +29,8 @@ pub struct SectionGaussians {
     gaussians: Vec<Gaussian>,
 }
 
-fn mean_embedding(embedder: &Frozen, log_mel: &Spectrogram) -> Result<Vec<f32>> {
-    let windows = embedder
-        .map_windows(log_mel.values(), &window_starts(log_mel, FRAMES, 1), |_, embedding| embedding.to_vec())?;
-    let mut mean = vec![0.0; embedder.architecture().output_length(FRAMES)];
-    for window in &windows {
-        mean.iter_mut().zip(window).for_each(|(mean, value)| *mean += value / windows.len() as f32);
-    }
-    Ok(mean)
+fn mean_embedding(embedder: &Frozen, excerpt: &Excerpt) -> Result<Vec<f32>> {
+    Ok(mean_row(&map_all_windows(embedder, excerpt, |_, embedding| embedding.into())?))
 }
 
 impl Method for MobileNetEmbedding {
@@ -59,7 +53,7 @@ impl Method for MobileNetEmbedding {
         let classifier = Classifier::fit(healthy, SCHOOLING, training)?;
         let embedder = classifier.trained.network.freeze_without_head()?;
         let embeddings =
-            training.listener.map(Stage::Embedding, healthy, |excerpt| mean_embedding(&embedder, excerpt.log_mel()))?;
+            training.listener.map(Stage::Embedding, healthy, |excerpt| mean_embedding(&embedder, excerpt))?;
         let mut rows = vec![Vec::new(); classifier.sections.len()];
         for (excerpt, embedding) in healthy.iter().zip(embeddings) {
             rows[classifier.class(excerpt)?].extend(embedding);
@@ -71,7 +65,7 @@ impl Method for MobileNetEmbedding {
 
     fn score(&self, model: &Self::Model, excerpt: &Self::Features) -> Result<Score> {
         let gaussian = &model.gaussians[model.classifier.class(excerpt)?];
-        Ok(gaussian.distance(&mean_embedding(&model.embedder, excerpt.log_mel())?).sqrt().into())
+        Ok(gaussian.distance(&mean_embedding(&model.embedder, excerpt)?).sqrt().into())
     }
 
     fn save(&self, model: &Self::Model) -> Result<State> {

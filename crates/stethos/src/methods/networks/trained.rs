@@ -1,8 +1,10 @@
 //! What the methods with a network share.
 
+use std::sync::Arc;
+
 use stethos_nn::{Architecture, Example, Frozen, Network, Recipe, Trainer};
 
-use crate::{Error, Result, Spectrogram, State, Training};
+use crate::{Error, Excerpt, Result, Spectrogram, State, Training};
 
 /// A trained network, ready to run and to save.
 #[derive(Debug)]
@@ -48,6 +50,26 @@ impl Trained {
 /// The first frame of each window of `frames` frames, `hop` apart.
 pub(super) fn window_starts(log_mel: &Spectrogram, frames: usize, hop: usize) -> Vec<usize> {
     (0..(log_mel.frames() + 1).saturating_sub(frames)).step_by(hop).collect()
+}
+
+/// What `reduce` makes of the network's output for each window of the excerpt.
+pub(super) fn map_all_windows<T: Clone + Send + 'static>(
+    network: &Frozen,
+    excerpt: &Excerpt,
+    reduce: impl Fn(usize, &[f32]) -> T + Sync,
+) -> Result<Vec<T>> {
+    let starts = window_starts(excerpt.log_mel(), network.architecture().window().unwrap_or(1), 1);
+    excerpt
+        .per_window(network, &starts, |starts| Ok(network.map_windows(excerpt.log_mel().values(), starts, reduce)?))
+}
+
+/// The mean of rows of one length.
+pub(super) fn mean_row(rows: &[Arc<[f32]>]) -> Vec<f32> {
+    let mut mean = vec![0.0; rows.first().map_or(0, |row| row.len())];
+    for row in rows {
+        mean.iter_mut().zip(&**row).for_each(|(mean, value)| *mean += value / rows.len() as f32);
+    }
+    mean
 }
 
 /// Lists the windows of all clips as (clip, first frame). The frames stay where they are.

@@ -13,7 +13,7 @@ use std::sync::Arc;
 use stethos_features::{Pooling, Views};
 
 use self::gaussians::Residuals;
-use self::model::{Member, Model};
+use self::model::{Comparison, Member, Model};
 use self::summary::Summary;
 use crate::{Error, Event, Excerpt, HeldOut, Labels, Method, Needs, Reason, Result, Score, Scorer, State, Training};
 
@@ -52,18 +52,24 @@ fn low_pass(pooling: &Pooling, excerpt: &Excerpt) -> Option<(usize, f64)> {
     pooling.low_pass().map(|band| (band, excerpt.hertz(band..band).start))
 }
 
-fn judge(
-    model: &Model,
-    views: &Views,
-    frames: f32,
-    low_pass: Option<(usize, f64)>,
-    residuals: &mut Residuals,
-) -> Score {
-    let comparison = model.compare(views, frames, low_pass.map(|(band, _)| band), residuals);
+fn score(comparison: &Comparison, low_pass: Option<(usize, f64)>) -> Score {
     Score {
         judged_below_hz: low_pass.filter(|_| comparison.is_narrowed).map(|(_, hertz)| hertz),
         ..comparison.score.into()
     }
+}
+
+/// Sets all of a pooling's frames against the model, in the memory of `views` and `residuals`.
+fn compare(model: &Model, pooling: &mut Pooling, views: &mut Views, residuals: &mut Residuals) -> Comparison {
+    pooling.take_views(None, views);
+    model.compare(views, pooling.frames() as f32, pooling.low_pass(), residuals)
+}
+
+fn judge(model: &Model, excerpt: &Excerpt) -> Result<(Score, Option<Reason>)> {
+    let (mut pooling, mut residuals) = (pooling(excerpt, None)?, Residuals::default());
+    let comparison = compare(model, &mut pooling, &mut Views::default(), &mut residuals);
+    let reason = reason::explain(model, comparison.parts, &residuals, &pooling, excerpt);
+    Ok((score(&comparison, low_pass(&pooling, excerpt)), reason))
 }
 
 impl Method for Profile {
@@ -125,7 +131,8 @@ impl Method for Profile {
     }
 
     fn score(&self, model: &Model, clip: &Summarised) -> Result<Score> {
-        Ok(judge(model, &clip.summary.whole, clip.summary.frames, clip.low_pass, &mut Residuals::default()))
+        let (summary, band) = (&clip.summary, clip.low_pass.map(|(band, _)| band));
+        Ok(score(&model.compare(&summary.whole, summary.frames, band, &mut Residuals::default()), clip.low_pass))
     }
 
     fn scorer<'a>(&'a self, model: &'a Model) -> Scorer<'a> {
@@ -133,13 +140,16 @@ impl Method for Profile {
         Box::new(move |excerpt| {
             let refilled = pooling(excerpt, used.take())?;
             let pooling = used.insert(refilled);
-            pooling.take_views(None, &mut views);
-            Ok(judge(model, &views, pooling.frames() as f32, low_pass(pooling, excerpt), &mut residuals))
+            Ok(score(&compare(model, pooling, &mut views, &mut residuals), low_pass(pooling, excerpt)))
         })
     }
 
-    fn explain(&self, model: &Model, clip: &Summarised, excerpt: &Excerpt) -> Option<Reason> {
-        reason::explain(model, &clip.summary, &pooling(excerpt, None).ok()?, excerpt)
+    fn explain(&self, model: &Model, _: &Summarised, excerpt: &Excerpt) -> Option<Reason> {
+        judge(model, excerpt).ok()?.1
+    }
+
+    fn judge(&self, model: &Model, excerpt: &Arc<Excerpt>) -> Result<(Score, Option<Reason>)> {
+        judge(model, excerpt)
     }
 
     fn save(&self, model: &Model) -> Result<State> {

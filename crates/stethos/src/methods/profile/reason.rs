@@ -4,17 +4,20 @@ use stethos_features::Pooling;
 
 use super::gaussians::{Residuals, tallest_line};
 use super::model::Model;
-use super::scale::{FLUTTER, LINE, ONSET, STEADY};
-use super::summary::Summary;
+use super::scale::{FLUTTER, LINE, ONSET, Raw, STEADY};
 use crate::{Change, Excerpt, Reason};
 
 fn largest(values: impl IntoIterator<Item = (usize, f64)>) -> Option<usize> {
     values.into_iter().max_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }
 
-pub(super) fn explain(model: &Model, summary: &Summary, pooling: &Pooling, excerpt: &Excerpt) -> Option<Reason> {
-    let mut residuals = Residuals::default();
-    let scores = model.compare(&summary.whole, summary.frames, pooling.low_pass(), &mut residuals).parts;
+pub(super) fn explain(
+    model: &Model,
+    scores: Raw,
+    residuals: &Residuals,
+    pooling: &Pooling,
+    excerpt: &Excerpt,
+) -> Option<Reason> {
     let kept = residuals[STEADY].offsets().len();
     let (bands, decibels, is_impulsive) = match largest(scores.into_iter().enumerate())? {
         LINE => {
@@ -22,14 +25,11 @@ pub(super) fn explain(model: &Model, summary: &Summary, pooling: &Pooling, excer
             (band.saturating_sub(1)..kept.min(band + 2), height, false)
         }
         FLUTTER => {
-            let terms = || residuals[FLUTTER].contributions().enumerate();
-            let same_bands = |value| {
-                terms().filter(move |&(other, _)| {
-                    Pooling::flutter_bands(kept, other) == Pooling::flutter_bands(kept, value)
-                })
-            };
-            let group = largest(terms().map(|(value, _)| (value, same_bands(value).map(|(_, term)| term).sum())))?;
-            let change = residuals[FLUTTER].offsets()[largest(same_bands(group))?];
+            let terms: Vec<f64> = residuals[FLUTTER].contributions().collect();
+            let groups = Pooling::flutter_groups(kept);
+            let scales = |group: usize| terms.iter().copied().enumerate().skip(group).step_by(groups);
+            let group = largest((0..groups).map(|group| (group, scales(group).map(|(_, term)| term).sum())))?;
+            let change = residuals[FLUTTER].offsets()[largest(scales(group))?];
             (Pooling::flutter_bands(kept, group), change, change > 0.0)
         }
         view => {
