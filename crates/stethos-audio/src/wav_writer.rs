@@ -8,6 +8,8 @@ use crate::{Error, Result};
 
 /// The value of a 16-bit sample at full scale.
 const INT16_SCALE: f32 = 32_768.0;
+/// The samples that go to the file at a time.
+const PIECE: usize = 1 << 15;
 
 /// How a [`WavWriter`] stores samples.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -53,7 +55,7 @@ impl WavWriter {
         let path = path.as_ref();
         check_rate(&path.into(), rate)?;
         let failed = |cause| Error::io(path, cause);
-        let mut file = BufWriter::new(AtomicWriteFile::open(path).map_err(failed)?);
+        let mut file = BufWriter::with_capacity(4 * PIECE, AtomicWriteFile::open(path).map_err(failed)?);
         file.write_all(&header(encoding, rate, 0)).map_err(failed)?;
         Ok(Self { path: path.to_owned(), file, rate, encoding, written: 0, clipped: 0 })
     }
@@ -61,7 +63,10 @@ impl WavWriter {
     /// Appends `samples`, which must be finite.
     pub fn write(&mut self, samples: &[f32]) -> Result<()> {
         check_samples(&self.path.as_path().into(), samples, self.written, self.rate)?;
-        samples.iter().try_for_each(|&sample| self.write_sample(sample)).map_err(|cause| Error::io(&self.path, cause))
+        samples
+            .chunks(PIECE)
+            .try_for_each(|piece| self.write_piece(piece))
+            .map_err(|cause| Error::io(&self.path, cause))
     }
 
     /// Completes the file and moves it into place. Returns the number of samples that were clipped.
@@ -77,17 +82,19 @@ impl WavWriter {
         Ok(self.clipped)
     }
 
-    fn write_sample(&mut self, sample: f32) -> io::Result<()> {
+    fn write_piece(&mut self, samples: &[f32]) -> io::Result<()> {
+        self.written += samples.len() as u64;
         match self.encoding {
-            WavEncoding::Float32 => self.file.write_all(&sample.to_le_bytes())?,
+            WavEncoding::Float32 => self
+                .file
+                .write_all(samples.iter().map(|sample| sample.to_le_bytes()).collect::<Vec<_>>().as_flattened()),
             WavEncoding::Int16 => {
-                self.clipped += u64::from(sample.abs() > 1.0);
+                self.clipped += samples.iter().filter(|sample| sample.abs() > 1.0).count() as u64;
                 // The cast saturates.
-                self.file.write_all(&((sample * INT16_SCALE).round() as i16).to_le_bytes())?;
+                let bytes = |sample: &f32| ((sample * INT16_SCALE).round() as i16).to_le_bytes();
+                self.file.write_all(samples.iter().map(bytes).collect::<Vec<_>>().as_flattened())
             }
         }
-        self.written += 1;
-        Ok(())
     }
 }
 

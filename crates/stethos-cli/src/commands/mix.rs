@@ -1,7 +1,6 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use stethos::audio::write_wav;
 use stethos::{ActivityLog, Files, Mixer};
 
 use crate::console::Console;
@@ -60,11 +59,8 @@ impl Mix {
 
         let written = console.each("mixing", &targets, |(clip, target)| {
             let activity = log.as_ref().map(|log| log.activity(clip)).transpose()?;
-            let mixed = mixer.mix(clip, self.snr)?;
-            let seconds = mixed.samples.len() as f64 / f64::from(mixed.sample_rate);
-            activity.iter().try_for_each(|activity| activity.check_within(seconds))?;
-            write_wav(target, &mixed.samples, mixed.sample_rate)?;
-            Ok((activity, mixed.warnings))
+            let warnings = mixer.mix_file(clip, self.snr, activity.as_ref(), target)?;
+            Ok((activity, warnings))
         });
         for ((clip, target), (activity, warnings)) in &written {
             console.warn(Some(clip), warnings);
