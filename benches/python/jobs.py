@@ -66,7 +66,9 @@ class Jobs:
 
     def model(self, method: str) -> Path:
         path = self.scratch / f"{method}.stethos"
-        self.run("fit", self.flac(), "-o", path, "--method", method, "--epochs", "1")
+        clips = self.clips(15)
+        log = ["--activity", str(clips / "activity.csv")] if "activ" in method else []
+        self.run("fit", clips, "-o", path, "--method", method, "--epochs", "1", *log)
         return path
 
     def fit_peak(self, method: str, count: int) -> float:
@@ -92,10 +94,18 @@ class Jobs:
                 file.write(minute)
         return path
 
+    def denoiser(self) -> Path:
+        clips, path = self.clips(6), self.scratch / "denoiser"
+        self.run("denoise", "fit", clips, "--noise", clips, "--epochs", "1", "-o", path)
+        return path
+
     def denoise_peak(self, minutes: int) -> float:
-        clips, denoiser, folder = self.clips(6), self.scratch / "denoiser", self.scratch / "denoised"
-        self.run("denoise", "fit", clips, "--noise", clips, "--epochs", "1", "-o", denoiser)
-        return self.peak_megabytes("denoise", "apply", denoiser, self.recording(minutes), "-o", folder)
+        return self.peak_megabytes(
+            "denoise", "apply", self.denoiser(), self.recording(minutes), "-o", self.scratch / "denoised"
+        )
+
+    def score_peak(self, minutes: int) -> float:
+        return self.peak_megabytes("score", self.model("profile"), self.recording(minutes))
 
     def monitor_peak(self, hours: int) -> float:
         return self.peak_megabytes("monitor", self.model("profile"), self.recording(60 * hours))

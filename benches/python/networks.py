@@ -1,6 +1,7 @@
 """The four networks in PyTorch, and their fastest training steps and inference."""
 
 import io
+import os
 import warnings
 from collections.abc import Callable
 
@@ -12,7 +13,7 @@ from torch.nn import functional
 
 from timing import THREADS, Peers, Work
 
-BANDS, FRAMES = 128, 313
+BANDS, FRAMES = int(os.environ.get("STETHOS_BANDS", 128)), 313
 BINS, SPECTRA = 257, 625
 SECTIONS = 6
 
@@ -90,7 +91,7 @@ def in_layout(network: nn.Module, x: Tensor) -> tuple[nn.Module, Tensor]:
 
 
 def step(network: nn.Module, shape: tuple[int, ...], loss: Callable[[Tensor, Tensor], Tensor]) -> Peers:
-    network, x = in_layout(network, torch.rand(shape))
+    network, x = in_layout(network, torch.rand(int(os.environ.get("STETHOS_BATCH", shape[0])), *shape[1:]))
     target = torch.rand_like(network(x))
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
 

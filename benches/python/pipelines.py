@@ -1,24 +1,28 @@
-"""Features, mixtures and whole jobs, as librosa, scikit-learn and ONNX Runtime do them."""
+"""Features and mixtures, as librosa, SciPy and scikit-learn do them."""
 
+import multiprocessing
 import warnings
-from collections.abc import Callable
-from concurrent.futures import Executor
-from functools import cache, partial
+from collections.abc import Callable, Iterator
+from concurrent.futures import Executor, ProcessPoolExecutor
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import librosa
 import numpy as np
-import onnxruntime
 import soundfile
 import threadpoolctl
+import torch
+from numpy.lib.stride_tricks import sliding_window_view
+from scipy import fft
 from sklearn.mixture import GaussianMixture
 
-import networks
-from timing import Peers
+from timing import THREADS, Peers
 
 RATE = 16_000
 LogMel = Callable[[np.ndarray], np.ndarray]
 MEL_FILTERS = librosa.filters.mel(sr=RATE, n_fft=1024, n_mels=128)
+HANN = np.hanning(1025)[:-1].astype(np.float32)
 
 
 def decibels(power: np.ndarray) -> np.ndarray:
@@ -33,12 +37,36 @@ def log_mel_with_kept_filters(samples: np.ndarray) -> np.ndarray:
     return decibels(MEL_FILTERS @ np.abs(librosa.stft(samples, n_fft=1024, hop_length=512, pad_mode="reflect")) ** 2)
 
 
-LOG_MELS: dict[str, LogMel] = {"librosa": log_mel_as_documented, "librosa, filters kept": log_mel_with_kept_filters}
+def mel_of_frames(frames: np.ndarray) -> np.ndarray:
+    spectra = fft.rfft(frames * HANN)
+    return decibels((spectra.real**2 + spectra.imag**2) @ MEL_FILTERS.T)
+
+
+def log_mel_by_hand(samples: np.ndarray) -> np.ndarray:
+    """Frames x bands, in blocks that stay in the cache."""
+    frames = sliding_window_view(np.pad(samples, 512, "reflect"), 1024)[::512]
+    return np.concatenate([mel_of_frames(frames[start : start + 128]) for start in range(0, len(frames), 128)])
+
+
+LOG_MELS: dict[str, LogMel] = {
+    "librosa": log_mel_as_documented,
+    "librosa, filters kept": log_mel_with_kept_filters,
+    "SciPy by hand": log_mel_by_hand,
+}
 
 
 def log_mel() -> Peers:
     samples = np.random.default_rng(0).random(10 * RATE, np.float32)
     return {name: partial(function, samples) for name, function in LOG_MELS.items()}
+
+
+@contextmanager
+def workers() -> Iterator[Executor]:
+    """Worker processes of one thread each. This process gets as many threads as there are of them."""
+    torch.set_num_threads(THREADS)
+    threadpoolctl.threadpool_limits(THREADS)
+    with ProcessPoolExecutor(THREADS, multiprocessing.get_context("spawn"), start_worker) as pool:
+        yield pool
 
 
 def start_worker() -> None:
@@ -49,20 +77,8 @@ def decode(log_mel: LogMel, path: Path) -> np.ndarray:
     return log_mel(soundfile.read(path, dtype="float32")[0])
 
 
-def count_frames(log_mel: LogMel, path: Path) -> int:
-    return int(decode(log_mel, path).shape[1])
-
-
-@cache
-def autoencoder(model: Path) -> onnxruntime.InferenceSession:
-    return networks.session(model.read_bytes(), threads=1)
-
-
-def score(model: Path, log_mel: LogMel, path: Path) -> float:
-    frames = np.ascontiguousarray(decode(log_mel, path).T)
-    windows = np.ascontiguousarray(np.lib.stride_tricks.sliding_window_view(frames.ravel(), 5 * 128)[::128])
-    errors = (autoencoder(model).run(None, {"x": windows})[0] - windows).ravel()
-    return float(errors @ errors) / errors.size
+def count_values(log_mel: LogMel, path: Path) -> int:
+    return decode(log_mel, path).size
 
 
 def over_folder(pool: Executor, folder: Path, job: Callable[[LogMel, Path], object]) -> Peers:

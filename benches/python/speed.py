@@ -1,26 +1,23 @@
 """Prints our times beside the quickest Python peer's, and our peak memory. Run it through benches/run."""
 
-import multiprocessing
 import tempfile
 from collections.abc import Callable
-from concurrent.futures import Executor, ProcessPoolExecutor
+from concurrent.futures import Executor
 from functools import cache, partial
 from importlib.metadata import version
 from pathlib import Path
 
-import threadpoolctl
-import torch
 from torch.nn import functional
 
 import networks
 import pipelines
 from jobs import FLAC_CLIPS, Jobs, command_line
 from networks import BANDS, BINS, FRAMES, SPECTRA, inference, step
-from timing import THREADS, Peers, Result, in_turns, race, timer, workload
+from timing import THREADS, Peers, Result, race, workload
 
 GEMM_OPERATIONS = 2 * 1536 * 128 * 128 * 32
 # Twice the multiply-adds of the networks that do no less arithmetic here than in the peers.
-OPERATIONS = {"autoencoder-clip": 2 * 309 * 264_192, "deep-xi-clip": 2 * SPECTRA * 1_933_824}
+OPERATIONS = {"autoencoder-clip": 2 * 309 * (1280 * BANDS + 100_352), "deep-xi-clip": 2 * SPECTRA * 1_933_824}
 
 NETWORKS: dict[str, Callable[[], Peers]] = {
     "autoencoder-step": lambda: step(networks.autoencoder(), (512, 5 * BANDS), functional.mse_loss),
@@ -39,42 +36,23 @@ def races(jobs: Jobs, pool: Executor) -> dict[str, Callable[[], Result]]:
         with workload(jobs.binaries, name, jobs.flac()) as ours:
             return race(ours, peers())
 
-    def score_folder() -> Result:
-        theirs = jobs.scratch / "autoencoder.onnx"
-        theirs.write_bytes(networks.export(networks.autoencoder(), torch.rand(FRAMES - 4, 5 * BANDS)))
-        peers = pipelines.over_folder(pool, jobs.flac(), partial(pipelines.score, theirs))
-        ours = partial(jobs.run, "score", jobs.model("autoencoder"), jobs.flac())
-        return race(timer(ours), {f"{name} + ONNX Runtime": work for name, work in peers.items()})
-
     libraries: dict[str, Callable[[], Peers]] = {
         "gemm": networks.gemm,
         "log-mel": pipelines.log_mel,
-        "decode-log-mel": lambda: pipelines.over_folder(pool, jobs.flac(), pipelines.count_frames),
+        "decode-log-mel": lambda: pipelines.over_folder(pool, jobs.flac(), pipelines.count_values),
         **NETWORKS,
         "mixture-fit": pipelines.mixture_fit,
         "mixture-score": pipelines.mixture_score,
     }
-    rows: dict[str, Callable[[], Result]] = {name: partial(library, name, peers) for name, peers in libraries.items()}
-    return {name: cache(run) for name, run in (rows | {"score-autoencoder": score_folder}).items()}
-
-
-def profile_costs(jobs: Jobs) -> None:
-    """The default method has no peer, so it is set against reading the same clips."""
-    for kind, folder in (("FLAC", jobs.flac(1000)), ("WAV", jobs.clips(1000))):
-        fit = timer(partial(jobs.run, "fit", folder, "-o", jobs.scratch / "model"))
-        score = timer(partial(jobs.run, "score", jobs.scratch / "model", folder))
-        with workload(jobs.binaries, "decode-log-mel", folder) as read:
-            reading, fitting, scoring = in_turns([read, fit, score])
-        print(f"\nprofile, 1,000 {kind} clips: reading {reading:.0f} ms; fit {fitting:.0f} ms", end=" ")
-        print(f"({fitting / reading:.2f}x); score {scoring:.0f} ms ({(scoring - reading) / 1000:+.3f} ms a clip)")
-    small, large = in_turns([fit, timer(partial(jobs.run, "fit", jobs.clips(10_000), "-o", jobs.scratch / "model"))], 3)
-    print(f"\nprofile, 10,000 WAV clips: fit {large:.0f} ms ({large / small:.1f}x that of 1,000)")
+    return {name: cache(partial(library, name, peers)) for name, peers in libraries.items()}
 
 
 def peaks(jobs: Jobs) -> dict[str, Callable[[], float]]:
     return {
         "memory: fit profile, 10,000 clips": partial(jobs.fit_peak, "profile", 10_000),
         "memory: the file of that profile": partial(jobs.size_megabytes, 10_000),
+        "memory: score a minute": partial(jobs.score_peak, 1),
+        "memory: score two hours": partial(jobs.score_peak, 120),
         "memory: monitor, an hour": partial(jobs.monitor_peak, 1),
         "memory: monitor, 24 hours": partial(jobs.monitor_peak, 24),
         "memory: fit autoencoder, 1,000 clips": partial(jobs.fit_peak, "autoencoder", 1000),
@@ -96,8 +74,6 @@ def report(jobs: Jobs, pool: Executor, wanted: Callable[[str], bool]) -> None:
             share = f"{OPERATIONS[name] / result.ours / best_rate:.0%} of {best_rate / 1e6:.0f} GFLOP/s"
         times = f"{result.ours:.2f} | {result.theirs:.2f} | {result.theirs / result.ours:.1f}"
         print(f"| {name} | {times} | {result.peer} | {share} |", flush=True)
-    if wanted("profile-costs"):
-        profile_costs(jobs)
     if wanted("monitor-rate"):
         print(f"\nmonitor, an hour at 16 kHz: {3600 / jobs.monitor_seconds(60):.0f}x real time on one core")
     print("\n| Job | Peak, MB |\n|---|---|")
@@ -108,12 +84,9 @@ def report(jobs: Jobs, pool: Executor, wanted: Callable[[str], bool]) -> None:
 
 def main() -> None:
     binaries, is_wanted = command_line(__doc__)
-    torch.set_num_threads(THREADS)
-    threadpoolctl.threadpool_limits(THREADS)
     versions = ", ".join(f"{name} {version(name)}" for name in ("torch", "onnxruntime", "librosa", "scikit-learn"))
     print(f"{THREADS} threads a side; folders of {FLAC_CLIPS} simulated FLAC clips; {versions}\n")
-    workers = ProcessPoolExecutor(THREADS, multiprocessing.get_context("spawn"), pipelines.start_worker)
-    with tempfile.TemporaryDirectory() as scratch, workers as pool:
+    with tempfile.TemporaryDirectory() as scratch, pipelines.workers() as pool:
         report(Jobs(binaries, Path(scratch)), pool, is_wanted)
 
 

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
-THREADS = 2
+THREADS = int(os.environ.get("STETHOS_THREADS", 2))
 ROUNDS = 7
 ROUND_SECONDS = 0.3
 # Long enough for the other side's threads to stop spinning.
@@ -44,9 +44,9 @@ def timer(work: Work) -> Timer:
 
 
 @contextmanager
-def workload(binaries: Path, name: str, folder: Path) -> Iterator[Timer]:
+def workload(binaries: Path, name: str, *arguments: str | Path) -> Iterator[Timer]:
     """A timer of one of our workloads, which runs in a process of its own."""
-    command, environment = [str(binaries / "stethos-timer"), name, str(folder)], {"RAYON_NUM_THREADS": str(THREADS)}
+    command, environment = [binaries / "stethos-timer", name, *arguments], {"RAYON_NUM_THREADS": str(THREADS)}
     pipe = subprocess.PIPE
     with subprocess.Popen(command, env=os.environ | environment, stdin=pipe, stdout=pipe, text=True) as process:
 

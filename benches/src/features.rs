@@ -3,8 +3,9 @@ use std::path::Path;
 use anyhow::Result;
 use rayon::prelude::*;
 use stethos::features::{LogMel, MelSettings};
-use stethos::{Channel, Clip, FrontEnd, find_files};
+use stethos::{Channel, FrontEnd};
 
+use crate::jobs::clips;
 use crate::{Work, noise, work};
 
 pub(crate) fn log_mel(_: &Path) -> Result<Work> {
@@ -13,10 +14,6 @@ pub(crate) fn log_mel(_: &Path) -> Result<Work> {
 }
 
 pub(crate) fn decode_log_mel(folder: &Path) -> Result<Work> {
-    let (front_end, clips) = (FrontEnd::new(MelSettings::default(), Channel::default())?, clips(folder));
+    let (front_end, clips) = (FrontEnd::new(MelSettings::default(), Channel::default())?, clips(folder, None)?);
     work(move || Ok(clips.par_iter().try_for_each(|clip| front_end.log_mel(clip).map(drop))?))
-}
-
-fn clips(folder: &Path) -> Vec<Clip> {
-    find_files([folder]).paths().map(Clip::file).collect()
 }

@@ -1,6 +1,7 @@
 //! The timed work, shared by the criterion benchmarks and the comparison with Python.
 
 mod features;
+mod jobs;
 mod mixture;
 mod networks;
 mod recordings;
@@ -8,6 +9,7 @@ mod recordings;
 use std::path::Path;
 
 use anyhow::Result;
+pub use jobs::job;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 pub use recordings::simulate;

@@ -7,7 +7,6 @@ use stethos_nn::{Architecture, Example, Network, Recipe, Stream, Trainer};
 
 use crate::{Work, noise, work};
 
-const BANDS: usize = 128;
 /// The log-mel frames of ten seconds.
 const FRAMES: usize = 313;
 const SECTIONS: usize = 6;
@@ -15,33 +14,41 @@ const BINS: usize = 257;
 /// The denoiser's frames of ten seconds.
 const SPECTRA: usize = 625;
 
+fn bands() -> usize {
+    setting("STETHOS_BANDS", 128)
+}
+
+fn setting(variable: &str, usual: usize) -> usize {
+    std::env::var(variable).ok().and_then(|value| value.parse().ok()).unwrap_or(usual)
+}
+
 /// 1,536 rows through 32 square layers of 128, all in the cache: the best case for a matrix product.
 pub(crate) fn gemm() -> Result<Work> {
     windows((0..32).fold(Architecture::for_windows(1, 128), |layers, _| layers.dense(128)).build()?, 1536)
 }
 
 pub(crate) fn autoencoder_step() -> Result<Work> {
-    step(autoencoder::architecture(autoencoder::FRAMES, BANDS)?, autoencoder::RECIPE, autoencoder::FRAMES)
+    step(autoencoder::architecture(autoencoder::FRAMES, bands())?, autoencoder::RECIPE, autoencoder::FRAMES)
 }
 
 pub(crate) fn autoencoder_clip() -> Result<Work> {
-    clip(autoencoder::architecture(autoencoder::FRAMES, BANDS)?)
+    clip(autoencoder::architecture(autoencoder::FRAMES, bands())?)
 }
 
 pub(crate) fn activity_step() -> Result<Work> {
-    step(activity::architecture(BANDS, activity::EMBEDDING)?, activity::RECIPE, activity::FRAMES)
+    step(activity::architecture(bands(), activity::EMBEDDING)?, activity::RECIPE, activity::FRAMES)
 }
 
 pub(crate) fn activity_clip() -> Result<Work> {
-    clip(activity::architecture(BANDS, activity::EMBEDDING)?)
+    clip(activity::architecture(bands(), activity::EMBEDDING)?)
 }
 
 pub(crate) fn mobilenet_step() -> Result<Work> {
-    step(mobilenet::architecture(BANDS, SECTIONS)?, mobilenet::RECIPE, mobilenet::FRAMES)
+    step(mobilenet::architecture(bands(), SECTIONS)?, mobilenet::RECIPE, mobilenet::FRAMES)
 }
 
 pub(crate) fn mobilenet_clip() -> Result<Work> {
-    clip(mobilenet::architecture(BANDS, SECTIONS)?)
+    clip(mobilenet::architecture(bands(), SECTIONS)?)
 }
 
 pub(crate) fn deep_xi_step() -> Result<Work> {
@@ -64,7 +71,7 @@ fn step(architecture: Architecture, recipe: Recipe, frames: usize) -> Result<Wor
     let example = |seed| {
         Example::new(noise(frames * architecture.bands(), seed), noise(architecture.output_length(frames), !seed))
     };
-    let batch: Vec<Example> = (0..recipe.batch as u64).map(example).collect();
+    let batch: Vec<Example> = (0..setting("STETHOS_BATCH", recipe.batch) as u64).map(example).collect();
     let mut trainer = Trainer::new(Network::new(architecture, 0)?, recipe)?;
     work(move || Ok(trainer.step(&batch)?))
 }
@@ -76,6 +83,7 @@ fn clip(architecture: Architecture) -> Result<Work> {
 /// The output for every window of so many frames.
 fn windows(architecture: Architecture, frames: usize) -> Result<Work> {
     let starts: Vec<usize> = (0..=frames - architecture.window().context("the network reads no windows")?).collect();
-    let (frozen, frames) = (Network::new(architecture, 0)?.freeze()?, noise(frames * BANDS, 0));
+    let bands = architecture.bands();
+    let (frozen, frames) = (Network::new(architecture, 0)?.freeze()?, noise(frames * bands, 0));
     work(move || Ok(frozen.map_windows(&frames, &starts, |_, output| black_box(output).len())?))
 }
