@@ -49,9 +49,9 @@ thread_local!(static FORCED: std::cell::Cell<Option<Level>> = const { std::cell:
 /// Runs `test` once for each instruction set that this CPU has.
 #[cfg(test)]
 pub(crate) fn at_each_level(test: impl Fn() + Sync) {
-    let mut levels = vec![Level::baseline(), Level::new()];
+    let levels = [Level::baseline(), Level::new()].into_iter();
     #[cfg(target_arch = "x86_64")]
-    levels.extend(Level::new().as_avx2().map(Level::Avx2));
+    let levels = levels.chain(Level::new().as_avx2().map(Level::Avx2));
     for level in levels {
         let pool = rayon::ThreadPoolBuilder::new().num_threads(1);
         pool.start_handler(move |_| FORCED.set(Some(level))).build().unwrap().install(&test);

@@ -19,7 +19,7 @@ fn check_scores(device: Device) -> Vec<String> {
             panic!("{line}")
         };
         let detector = Detector::load(stored(model)).unwrap().on(device).unwrap();
-        let clip = Clip::file(stored(file)).with_activity(log.activity(&stored(file)).unwrap());
+        let clip = Clip::file(stored(file)).with_activity(log.activity(stored(file)).unwrap());
         let verdict = detector.score(&clip).unwrap();
         println!("{model} {file}");
         assert_relative_eq!(verdict.score, score.parse().unwrap(), epsilon = 1e-4, max_relative = 1e-4);
