@@ -13,6 +13,8 @@ import soundfile
 import peer_jobs
 import recordings
 import stethos
+import threadpoolctl
+import torch
 from jobs import Jobs, command_line
 from peer_jobs import over
 from pipelines import RATE, workers
@@ -27,8 +29,8 @@ METHODS = {
     "autoencoder-mahalanobis": ("autoencoder", 10, 1, 1),
     "activity": ("activity", 1, 1, 1),
     "activity-gmm": ("activity", 1, 1, 1),
-    "mobilenet": ("mobilenet", 1, 8, 2),
-    "mobilenet-embedding": ("mobilenet", 1, 8, 2),
+    "mobilenet": ("mobilenet", 4, 8, 2),
+    "mobilenet-embedding": ("mobilenet", 4, 8, 2),
 }
 
 
@@ -162,6 +164,9 @@ def main() -> None:
     warnings.simplefilter("ignore", stethos.StethosWarning)
     print("| Job | Input | Rust, ms | Command, ms | Python, ms | Peer, ms | Ratio to Rust |\n" + "|---" * 7 + "|")
     with tempfile.TemporaryDirectory() as scratch, workers() as pool:
+        # The peers' matrix products are too small to gain from threads, and tiny gradients must not slow PyTorch.
+        threadpoolctl.threadpool_limits(1, "blas")
+        torch.set_flush_denormal(True)
         jobs = Jobs(binaries, Path(scratch))
         for name, source, job in Catalogue(jobs, pool).rows():
             if is_wanted(f"{name}, {source}"):

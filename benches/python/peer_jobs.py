@@ -4,7 +4,7 @@ import csv
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
@@ -49,8 +49,13 @@ def read(path: Path) -> np.ndarray:
     return sound[:, 0] if rate == RATE else soxr.resample(np.ascontiguousarray(sound[:, 0]), rate, RATE)
 
 
-def log_mel(_: int, path: Path) -> np.ndarray:
-    return log_mel_by_hand(read(path))
+def log_mel(threads: int, path: Path) -> np.ndarray:
+    """NumPy and SciPy release the GIL, so threads can share a long recording."""
+    sound = read(path)
+    if threads == 1 or len(sound) < 20 * RATE:
+        return log_mel_by_hand(sound)
+    with ThreadPoolExecutor(threads) as pool:
+        return np.concatenate(list(pool.map(log_mel_by_hand, np.array_split(sound, threads))))
 
 
 def window_means(threads: int, path: Path, hop: int = WINDOW) -> np.ndarray:
@@ -116,7 +121,7 @@ def monitor(model: Path, threads: int, path: Path) -> None:
 
 
 def fit_gaussian(pool: Executor, source: Path) -> LedoitWolf:
-    return LedoitWolf().fit(np.concatenate(over(pool, source, window_means)))
+    return LedoitWolf(store_precision=False).fit(np.concatenate(over(pool, source, window_means)))
 
 
 def fit_network(pool: Executor, model: Path, epochs: int, source: Path, hop: int, copies: int) -> None:
@@ -135,7 +140,7 @@ def fit_network(pool: Executor, model: Path, epochs: int, source: Path, hop: int
             _, batch = networks.in_layout(network, torch.from_numpy(as_input(model.stem, every[chosen])))
             output = network(batch)
             optimiser.zero_grad()
-            functional.mse_loss(output, batch if model.stem == "autoencoder" else torch.zeros_like(output)).backward()
+            functional.mse_loss(output, batch if model.stem == "autoencoder" else torch.rand_like(output)).backward()
             optimiser.step()
     for clip in held_out:
         sum(outputs(model, THREADS, clip))

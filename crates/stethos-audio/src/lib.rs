@@ -20,7 +20,7 @@ pub use audio::Audio;
 pub use decode::is_audio_file;
 pub use error::{Error, Origin, Result};
 pub use limits::{MAX_AMPLITUDE, MAX_CHANNELS, MAX_SAMPLES_IN_MEMORY, SAMPLE_RATES};
-pub use mix::{NoiseBank, Stretch, energy, mean_power};
+pub use mix::{NoiseBank, NoiseStretch, energy, mean_power};
 pub use moment::{DateOrder, Moment, UtcOffset};
 pub use mono::Channel;
 pub use pipe::{Pcm, PipeReader};

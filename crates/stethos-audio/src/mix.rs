@@ -72,7 +72,7 @@ impl NoiseBank {
     }
 
     /// The same [`noise`](Self::noise), to be added piece by piece.
-    pub fn stretch(&self, length: usize, signal_power: f64, snr_db: f64, seed: u64) -> Stretch<'_> {
+    pub fn stretch(&self, length: usize, signal_power: f64, snr_db: f64, seed: u64) -> NoiseStretch<'_> {
         let mut rng = ChaCha8Rng::seed_from_u64(seed);
         let clip = &self.clips[rng.random_range(0..self.clips.len())];
         let last_start = clip.len().checked_sub(length).unwrap_or(clip.len() - 1);
@@ -80,26 +80,26 @@ impl NoiseBank {
         // A stretch within a pause could not be scaled, so it moves on to the next sound.
         let pause = clip[start..].iter().chain(clip).take_while(|&&sample| sample == 0.0).count();
         let stretch =
-            Stretch { clip, position: (start + if pause >= length { pause } else { 0 }) % clip.len(), gain: 0.0 };
+            NoiseStretch { clip, position: (start + if pause >= length { pause } else { 0 }) % clip.len(), gain: 0.0 };
 
         let (mut ahead, mut left, mut sum) = (stretch.clone(), length, 0.0);
         while left > 0 {
             let piece = ahead.advance(left);
             (left, sum) = (left - piece.len(), sum + energy(piece));
         }
-        Stretch { gain: (signal_power * length as f64 / (sum * 10f64.powf(snr_db / 10.0))).sqrt(), ..stretch }
+        NoiseStretch { gain: (signal_power * length as f64 / (sum * 10f64.powf(snr_db / 10.0))).sqrt(), ..stretch }
     }
 }
 
 /// Scaled noise, from a place in a looped clip on.
 #[derive(Debug, Clone)]
-pub struct Stretch<'a> {
+pub struct NoiseStretch<'a> {
     clip: &'a [f32],
     position: usize,
     gain: f64,
 }
 
-impl<'a> Stretch<'a> {
+impl<'a> NoiseStretch<'a> {
     /// Adds the next samples of the noise.
     pub fn add_to(&mut self, mut samples: &mut [f32]) {
         while !samples.is_empty() {

@@ -71,11 +71,15 @@ fn parse_date_order(name: String) -> DateOrder {
 }
 
 impl LogClock {
-    /// The log of these files, if there is one.
-    pub(crate) fn read(&self, log: Option<&Path>, files: &Files) -> Result<Option<ActivityLog>> {
+    pub(crate) fn options(&self) -> LogOptions {
         let mut options = LogOptions::default();
         (options.start, options.date_order, options.utc_offset) = (self.start, self.date_order, self.utc_offset);
-        Ok(log.map(|log| ActivityLog::read_for(log, files.paths(), options)).transpose()?)
+        options
+    }
+
+    /// The log of these files, if there is one.
+    pub(crate) fn read(&self, log: Option<&Path>, files: &Files) -> Result<Option<ActivityLog>> {
+        Ok(log.map(|log| ActivityLog::read_for(log, files.paths(), self.options())).transpose()?)
     }
 
     /// The flag that gets a user past an error in a log.

@@ -6,7 +6,7 @@ use std::path::Path;
 
 use serde_json::{Map, Value, json};
 use stethos::{Clip, Reason, Verdict};
-use stethos_table::spreadsheet_safe_path;
+use stethos_table::spreadsheet_safe_bytes;
 
 use crate::console::printable;
 use crate::table::write_table;
@@ -144,7 +144,7 @@ fn csv(rows: &[Row], by_window: bool) -> io::Result<Vec<u8>> {
     let mut writer = csv::Writer::from_writer(Vec::new());
     writer.write_record(blank.fields().keys())?;
     for row in rows {
-        writer.write_field(file_cell(row.file))?;
+        writer.write_field(spreadsheet_safe_bytes(row.file))?;
         writer.write_record(row.fields().values().skip(1).map(|value| {
             match value {
                 Value::Null => String::new(),
@@ -159,12 +159,4 @@ fn csv(rows: &[Row], by_window: bool) -> io::Result<Vec<u8>> {
         }))?;
     }
     writer.into_inner().map_err(|error| error.into_error())
-}
-
-/// The path's own bytes, so that it opens even if it is not Unicode, after any prefix that keeps a
-/// spreadsheet from taking it for a formula.
-fn file_cell(path: &Path) -> Vec<u8> {
-    let safe = spreadsheet_safe_path(path);
-    let prefix = safe.strip_suffix(&*path.to_string_lossy()).unwrap_or_default();
-    [prefix.as_bytes(), path.as_os_str().as_encoded_bytes()].concat()
 }

@@ -19,6 +19,8 @@ pub struct Dataset {
     pub machines: Vec<Machine>,
     /// The files that have no place in the layout. Supplemental and validation clips are not among them.
     pub strays: Vec<PathBuf>,
+    /// The sections that have no test clips, each with its machine. A machine with only such sections is left out.
+    pub untested: Vec<String>,
 }
 
 /// The arrangement of a data set.
@@ -84,78 +86,124 @@ impl fmt::Display for Layout {
 impl Dataset {
     /// Arranges the clips that were found below `root`, which may hold many machines or be one's folder.
     pub fn recognise<'a>(root: &Path, clips: impl IntoIterator<Item = &'a Path>) -> Result<Self> {
-        let whole_root = root.canonicalize().map_err(Error::io(root))?;
-        let (mut folders, mut strays) = (BTreeMap::<PathBuf, Machine>::new(), Vec::new());
-        let mut first_of_layout: Vec<(Layout, &Path)> = Vec::new();
+        // A link keeps its own name, which may be the machine's.
+        let whole_root = if root.file_name().is_some() { std::path::absolute(root) } else { root.canonicalize() };
+        let whole_root = whole_root.map_err(Error::io(root))?;
+        let mut folders = BTreeMap::<PathBuf, Vec<Found>>::new();
         for path in clips {
             let whole = whole_root.join(path.strip_prefix(root).unwrap_or(path));
             let folder = whole.ancestors().skip(1).find(|folder| !is_layout_folder(folder)).unwrap_or(&whole_root);
-            let name = whole.strip_prefix(folder).unwrap_or(&whole);
-            let facts = ClipName::parse(name);
-            let (layout, is_test) = match (facts.split, facts.label) {
-                (Some(Split::Validation | Split::Supplemental), _) => continue,
-                (Some(Split::Train), None | Some(Label::Normal)) => (None, false),
-                (Some(Split::Test), _) => (Some(Layout::Dcase(edition(name, &facts))), true),
-                (None, Some(label)) => (Some(Layout::Mimii), label == Label::Anomalous),
-                _ => {
-                    strays.push(path.to_owned());
-                    continue;
-                }
-            };
-            first_of_layout
-                .extend(layout.filter(|new| first_of_layout.iter().all(|(old, _)| old != new)).zip(Some(path)));
-            let machine = folders.entry(folder.to_owned()).or_default();
-            let section = facts.section.unwrap_or_else(|| "id_00".to_owned());
-            let entry = Entry { name: name.to_owned(), path: path.to_owned(), section };
-            if is_test { &mut machine.test } else { &mut machine.train }.push(entry);
+            let name = whole.strip_prefix(folder).unwrap_or(&whole).to_owned();
+            let facts = ClipName::parse(&name);
+            let section = facts.section.clone().unwrap_or_else(|| "id_00".to_owned());
+            if !matches!(facts.split, Some(Split::Validation | Split::Supplemental)) {
+                folders
+                    .entry(folder.to_owned())
+                    .or_default()
+                    .push((facts, Entry { name, path: path.to_owned(), section }));
+            }
         }
-        let layout = match first_of_layout[..] {
-            [(layout, _)] => layout,
-            [] => return Err(Error::NoDataset { folder: root.to_owned() }),
-            [(_, first), (_, second), ..] => {
-                return Err(Error::MixedEditions { first: first.to_owned(), second: second.to_owned() });
-            }
-        };
-        let machines = folders.into_iter().map(|(folder, mut machine)| {
-            machine.name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
-            let below = folder.strip_prefix(&whole_root).into_iter().flatten().map(|part| part.to_string_lossy());
-            machine.folder =
-                below.reduce(|path, part| path + "/" + part).map_or_else(|| machine.name.clone(), Into::into);
-            machine.train.sort();
-            if layout == Layout::Mimii {
-                machine.test_on_first_normal_clips();
-            }
-            machine.test.sort();
-            machine
-        });
-        Ok(Self { layout, machines: name_apart(join_halves(machines.collect())), strays })
+        let strays = take_strays(&mut folders);
+        let layout =
+            layout_of(folders.values().flatten())?.ok_or_else(|| Error::NoDataset { folder: root.to_owned() })?;
+        let machines = folders.into_iter().map(|(folder, found)| Machine::new(&folder, &whole_root, layout, found));
+        let mut machines = name_apart(join_halves(machines.collect()));
+        let untested = machines.iter().flat_map(Machine::untested).collect();
+        machines.retain(|machine| !machine.test.is_empty());
+        Ok(Self { layout, machines, strays, untested })
     }
 }
 
-fn edition(name: &Path, facts: &ClipName) -> Edition {
-    let folder_names_domain = ClipName::parse(name.with_file_name("clip")).domain.is_some();
-    match &facts.section {
-        Some(section) if section.starts_with("section") && folder_names_domain => Edition::Dcase2021,
-        Some(section) if section.starts_with("section") => Edition::Dcase2022,
-        _ => Edition::Dcase2020,
+/// A clip, and what its path below its machine's folder says.
+type Found = (ClipName, Entry);
+
+/// Removes the clips that are unlike their neighbours or have no role, and folders within a machine's own.
+fn take_strays(folders: &mut BTreeMap<PathBuf, Vec<Found>>) -> Vec<PathBuf> {
+    let (mut strays, mut machines) = (Vec::new(), Vec::<PathBuf>::new());
+    // A folder sorts before those within it.
+    for (folder, found) in folders.iter_mut() {
+        let is_nested = machines.iter().any(|machine| {
+            folder
+                .strip_prefix(machine)
+                .is_ok_and(|below| below.iter().next().is_some_and(|first| is_layout_folder(first.as_ref())))
+        });
+        let has_sections = found.iter().any(|(facts, _)| facts.section.is_some());
+        let tests = found.iter().filter(|(facts, _)| facts.split == Some(Split::Test) && facts.label.is_some());
+        let labelled: BTreeSet<String> = tests.map(|(_, entry)| entry.section.clone()).collect();
+        let is_stray = |(facts, entry): &mut Found| {
+            let has_role = match facts.split {
+                Some(Split::Train) => facts.label != Some(Label::Anomalous),
+                Some(_) => facts.label.is_some() || !labelled.contains(&entry.section),
+                None => facts.label.is_some(),
+            };
+            is_nested || !has_role || has_sections && facts.section.is_none()
+        };
+        strays.extend(found.extract_if(.., is_stray).map(|(_, entry)| entry.path));
+        machines.extend(found.first().map(|_| folder.clone()));
     }
+    folders.retain(|_, found| !found.is_empty());
+    strays
+}
+
+/// The layout that the test clips agree on.
+fn layout_of<'a>(clips: impl Iterator<Item = &'a Found>) -> Result<Option<Layout>> {
+    let mut layouts = clips.filter(|(facts, _)| facts.split != Some(Split::Train)).map(|(facts, entry)| {
+        let folder_names_domain = || ClipName::parse(entry.name.with_file_name("clip")).domain.is_some();
+        let layout = match (facts.split, entry.section.starts_with("section")) {
+            (None, _) => Layout::Mimii,
+            (_, false) => Layout::Dcase(Edition::Dcase2020),
+            (_, true) if folder_names_domain() => Layout::Dcase(Edition::Dcase2021),
+            (_, true) => Layout::Dcase(Edition::Dcase2022),
+        };
+        (layout, &entry.path)
+    });
+    let Some((layout, first)) = layouts.next() else { return Ok(None) };
+    match layouts.find(|(other, _)| *other != layout) {
+        Some((_, second)) => Err(Error::MixedEditions { first: first.clone(), second: second.clone() }),
+        None => Ok(Some(layout)),
+    }
+}
+
+fn sections(entries: &[Entry]) -> BTreeSet<String> {
+    entries.iter().map(|entry| entry.section.clone()).collect()
 }
 
 impl Machine {
+    fn new(folder: &Path, root: &Path, layout: Layout, mut found: Vec<Found>) -> Self {
+        let name = folder.file_name().unwrap_or_default().to_string_lossy().into_owned();
+        let below = folder.strip_prefix(root).into_iter().flatten().map(|part| part.to_string_lossy());
+        let folder = below.reduce(|path, part| path + "/" + part).map_or_else(|| name.clone(), Into::into);
+        let mut machine = Self { folder, name, ..Self::default() };
+        found.sort_by(|a, b| a.1.cmp(&b.1));
+        for (facts, entry) in found {
+            let is_test = facts.split == Some(Split::Test) || facts.label == Some(Label::Anomalous);
+            if is_test { &mut machine.test } else { &mut machine.train }.push(entry);
+        }
+        if layout == Layout::Mimii {
+            machine.test_on_first_normal_clips();
+        }
+        machine
+    }
+
+    fn untested(&self) -> Vec<String> {
+        sections(&self.train)
+            .difference(&sections(&self.test))
+            .map(|section| format!("{} {section}", self.folder))
+            .collect()
+    }
+
     fn test_on_first_normal_clips(&mut self) {
         let count = |entries: &[Entry], section: &str| entries.iter().filter(|entry| entry.section == section).count();
-        let sections: BTreeSet<String> = self.test.iter().map(|entry| entry.section.clone()).collect();
-        for section in sections {
+        for section in sections(&self.test) {
             let wanted = count(&self.test, &section).min(count(&self.train, &section) / 2);
             self.test.extend(self.train.extract_if(.., |entry| entry.section == section).take(wanted));
         }
+        self.test.sort();
     }
 
     fn shares_a_section_with(&self, other: &Self) -> bool {
-        let sections = |machine: &Self| -> BTreeSet<_> {
-            machine.train.iter().chain(&machine.test).map(|entry| entry.section.clone()).collect()
-        };
-        self.name == other.name && !sections(self).is_disjoint(&sections(other))
+        let all = |machine: &Self| &sections(&machine.train) | &sections(&machine.test);
+        self.name == other.name && !all(self).is_disjoint(&all(other))
     }
 }
 

@@ -86,6 +86,9 @@ pub enum Flaw {
     #[error("has no decision, though other clips have")]
     Undecided,
 
+    #[error("is not among the data set's test clips")]
+    NotInDataset,
+
     #[error("has no row in {0}")]
     MissingFrom(PathBuf),
 }

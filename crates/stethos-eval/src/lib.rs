@@ -26,5 +26,5 @@ pub use official::{MachineReport, Means, SubmissionReport, evaluate_sections};
 pub use roc::{DCASE_MAX_FPR, auc, partial_auc};
 pub use scores::{ScoresReport, evaluate_clips, evaluate_scores};
 pub use section::{Row, SectionScores};
-pub use submission::{check_truth, evaluate_submission, read_section, submission_files, write_submission};
+pub use submission::{evaluate_submission, label_section, write_submission};
 pub use summary::{Summary, SummaryRow};

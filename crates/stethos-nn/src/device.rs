@@ -25,7 +25,10 @@ impl Device {
             Self::Cpu => Ok(None),
             Self::PlainCpu => Ok(Some(candle_core::Device::Cpu)),
             Self::Cuda if cfg!(feature = "cuda") => {
-                candle_core::Device::new_cuda(0).map(Some).map_err(|cause| Error::NoGpu { reason: cause.to_string() })
+                // The default is a stream for each thread, with no order between them, and work here changes threads.
+                candle_core::Device::new_cuda_with_stream(0)
+                    .map(Some)
+                    .map_err(|cause| Error::NoGpu { reason: cause.to_string() })
             }
             Self::Cuda => Err(Error::NoGpu { reason: "this build lacks the feature `cuda`".to_owned() }),
         }

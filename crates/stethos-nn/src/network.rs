@@ -90,12 +90,25 @@ impl Network {
 
     /// The network as it is now, made ready for fast inference.
     pub fn freeze(&self) -> Result<Frozen> {
-        Frozen::new(self, self.weights.len())
+        Frozen::new(self, self.architecture.clone(), 0)
     }
 
     /// Like [`Network::freeze`], without the last layer: it gives embeddings.
     pub fn freeze_without_head(&self) -> Result<Frozen> {
-        Frozen::new(self, self.weights.len() - 1)
+        let layers = &self.architecture.layers[..self.weights.len() - 1];
+        let output = layers.last().ok_or(Error::Usage("a network of one layer has no embedding"))?.output;
+        Frozen::new(self, Architecture { layers: layers.into(), output, ..self.architecture.clone() }, 0)
+    }
+
+    /// The last layer alone. It reads one frame's embedding as a window.
+    pub fn freeze_head(&self) -> Result<Frozen> {
+        let (first, output) = (self.weights.len() - 1, self.architecture.output);
+        let head = &self.architecture.layers[first];
+        if head.input.width != 1 || head.op.taps().is_some() || head.skip_from.is_some() {
+            return Err(Error::Usage("the last layer reads more than one embedding"));
+        }
+        let layers = [head.clone()].into();
+        Frozen::new(self, Architecture { window: Some(1), bands: head.input.channels, output, layers }, first)
     }
 }
 

@@ -4,8 +4,8 @@ use std::ops::ControlFlow;
 use std::path::PathBuf;
 
 use pyo3::prelude::*;
+use stethos::Event;
 use stethos::bench::{self, Format, Results, Task};
-use stethos::{ActivityLog, Event};
 
 use crate::denoiser::Denoiser;
 use crate::error::OrRaise;
@@ -89,7 +89,7 @@ impl Grid {
         let mut benchmark = bench::Benchmark::new(self.dataset, self.output)?.seeds(self.seeds);
         benchmark = self.methods.iter().try_fold(benchmark, |benchmark, name| benchmark.method(name))?;
         benchmark = self.truth.into_iter().fold(benchmark, bench::Benchmark::truth);
-        Ok(self.activity.map(ActivityLog::read).transpose()?.into_iter().fold(benchmark, bench::Benchmark::activity))
+        self.activity.iter().try_fold(benchmark, |benchmark, log| benchmark.activity(log, Default::default()))
     }
 }
 

@@ -171,7 +171,7 @@ pub(crate) fn find_files(
 #[pyfunction]
 pub(crate) fn read_activity(py: Python<'_>, log: PathBuf, files: Vec<PathBuf>) -> PyResult<Vec<Bound<'_, PyAny>>> {
     let found = py.detach(|| {
-        let log = ActivityLog::read(log).or_raise()?;
+        let log = ActivityLog::read_for(log, files.iter().map(PathBuf::as_path), Default::default()).or_raise()?;
         PyResult::Ok(files.iter().map(|file| log.activity(file).or_raise()).collect::<Vec<_>>())
     })?;
     found.into_iter().map(|activity| value_or_exception(py, activity.map(|activity| spans(&activity)))).collect()

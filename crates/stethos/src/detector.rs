@@ -10,7 +10,7 @@ use crate::excerpt::Cutter;
 use crate::lasting::Lasting;
 use crate::method::Erased;
 use crate::{
-    Activity, AnyMethod, Clip, DetectorBuilder, Device, Error, Event, Excerpt, FrontEnd, Labels, Needs, Result, Stage,
+    AnyMethod, Clip, DetectorBuilder, Device, Error, Event, Excerpt, FrontEnd, Labels, Needs, Result, Stage,
     ThresholdRule, Verdict, WindowScore,
 };
 
@@ -102,23 +102,6 @@ impl Detector {
         clips.par_iter().with_max_len(1).map(score).collect()
     }
 
-    /// Whether [`Detector::activity`] can work.
-    pub fn detects_activity(&self) -> bool {
-        self.models.values().all(|calibrated| self.method.activity(&calibrated.model).is_some())
-    }
-
-    /// When the machine ran, for a method that detects activity.
-    pub fn activity(&self, clip: &Clip) -> Result<Activity> {
-        let (chances, seconds) = self.detect(clip).map_err(|error| clip.blame(error))?;
-        let active: Vec<bool> = chances.iter().map(|&chance| chance > 0.5).collect();
-        Ok(Activity::from_frames(&active, self.front_end.settings().frame_seconds(), seconds))
-    }
-
-    /// For each frame of the log-mel, the probability that the machine ran.
-    pub fn activity_probabilities(&self, clip: &Clip) -> Result<Vec<f32>> {
-        Ok(self.detect(clip).map_err(|error| clip.blame(error))?.0)
-    }
-
     /// The method's name.
     pub fn method(&self) -> String {
         self.method.name()
@@ -175,7 +158,7 @@ impl Detector {
         }
         let lasting = self.lasting();
         let WindowScore { score, anomalous, p_value, reason, .. } =
-            lasting.deciding(&windows).ok_or(Error::NoSignal)?.clone();
+            lasting.deciding(&windows, &reading.silences).ok_or(Error::NoSignal)?.clone();
         Ok(Verdict {
             score: score.value,
             threshold: model.calibration.threshold,
@@ -184,10 +167,11 @@ impl Detector {
             reason,
             parts: score.parts,
             judged_below_hz: score.judged_below_hz,
-            stretches: if anomalous { lasting.stretches(&windows) } else { Vec::new() },
+            stretches: if anomalous { lasting.stretches(&windows, &reading.silences) } else { Vec::new() },
             windows,
             silent_seconds: reading
-                .silent_windows
+                .silences
+                .len()
                 .checked_sub(1)
                 .map_or(0.0, |more| (self.window + more * cutter.hop) as f64 * frame_seconds),
             warnings: reading.warnings,
@@ -204,23 +188,6 @@ impl Detector {
             reason,
             score,
         })
-    }
-
-    /// Each frame's probability, and the clip's length.
-    fn detect(&self, clip: &Clip) -> Result<(Vec<f32>, f64)> {
-        let detector = self.method.activity(&self.model_for(clip)?.1.model);
-        let detector = detector.ok_or_else(|| Error::NoActivityDetector { method: self.method() })?;
-        // Windows overlap by what the network sees at once, and each gives up half of that overlap.
-        let context = 2 * self.needs().frames.min(self.window / 4);
-        let mut chances = Vec::new();
-        let reading = self.cutter(self.window - context.max(1)).cut(clip, |excerpt| {
-            let found = detector.probabilities_in(&excerpt)?;
-            let kept = chances.len().saturating_sub(context / 2).max(excerpt.first_frame);
-            chances.truncate(kept);
-            chances.extend(found.iter().skip(kept - excerpt.first_frame));
-            Ok(())
-        })?;
-        Ok((chances, reading.seconds))
     }
 
     /// The frames from one scored window to the next.

@@ -15,6 +15,7 @@ pub enum Device {
     /// The first NVIDIA GPU. It needs the feature `cuda`.
     Cuda,
     /// The code that a GPU runs, but on the CPU. It is slow, and serves to check that code.
+    #[doc(hidden)]
     PlainCpu,
 }
 

@@ -113,8 +113,8 @@ pub enum Error {
     #[error("the file has format {found}, and this release reads up to {supported}; upgrade stethos")]
     NewerFormat { found: u64, supported: u64 },
 
-    #[error("the machine has no test clips")]
-    NoTestClips,
+    #[error("the machine has no training clips; for an evaluation set, add the additional training set to the folder")]
+    NoTrainingClips,
 
     #[error("{task}: the outcome is of other clips, other settings or another release")]
     ForeignOutcome { task: String },

@@ -21,7 +21,8 @@ pub struct FrontEnd {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Reading {
     pub(crate) seconds: f64,
-    pub(crate) silent_windows: usize,
+    /// For each window of digital silence, the number of other windows before it.
+    pub(crate) silences: Vec<usize>,
     pub(crate) warnings: Vec<Warning>,
 }
 

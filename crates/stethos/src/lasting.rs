@@ -17,7 +17,7 @@ pub(crate) struct Lasting {
 
 impl Lasting {
     /// How many windows in a row outlast a passing sound, given the time from each to the next. Time in
-    /// which nothing could be scored does not count.
+    /// which the machine was off does not count.
     fn run_over(self, mut steps: impl Iterator<Item = f64>) -> Option<usize> {
         let mut lasted = 0.0;
         let last_step = steps.position(|step| {
@@ -37,24 +37,36 @@ impl Lasting {
         windows.get(..self.run_over(windows.windows(2).map(|pair| pair[1].start - pair[0].start))?)
     }
 
-    /// The window that sets a clip's score: the lowest of the best run. A clip too short for a run
+    /// The window that sets a clip's score: the lowest of the best run. A clip without room for a run
     /// cannot tell a passing sound from a lasting one, so its middling window decides.
-    pub(crate) fn deciding(self, windows: &[WindowScore]) -> Option<&WindowScore> {
+    pub(crate) fn deciding<'a>(self, windows: &'a [WindowScore], silences: &[usize]) -> Option<&'a WindowScore> {
         let by_score = |a: &&WindowScore, b: &&WindowScore| a.score.value.total_cmp(&b.score.value);
-        let lowest_of_run = |first: usize| self.leading_run(&windows[first..])?.iter().min_by(by_score);
-        (0..windows.len()).map_while(lowest_of_run).max_by(by_score).or_else(|| {
+        let lowest_of_runs = |part: &'a [WindowScore]| {
+            (0..part.len()).map_while(move |first| self.leading_run(&part[first..])?.iter().min_by(by_score))
+        };
+        between(silences, windows).flat_map(lowest_of_runs).max_by(by_score).or_else(|| {
             let mut sorted: Vec<&WindowScore> = windows.iter().collect();
             sorted.sort_by(by_score);
             sorted.get(windows.len() / 2).copied()
         })
     }
 
-    /// The seconds under each run of anomalous windows that lasts; in a clip too short for that, under any.
-    pub(crate) fn stretches(self, windows: &[WindowScore]) -> Vec<Range<f64>> {
-        let counts = |run: &&[WindowScore]| self.leading_run(run).is_some() || self.leading_run(windows).is_none();
-        let runs = windows.split(|window| !window.anomalous).filter(counts);
+    /// The seconds under each run of anomalous windows that lasts; in a clip without room for that, under any.
+    pub(crate) fn stretches(self, windows: &[WindowScore], silences: &[usize]) -> Vec<Range<f64>> {
+        let lasts = |run: &[WindowScore]| self.leading_run(run).is_some();
+        let has_room = between(silences, windows).any(lasts);
+        let runs = between(silences, windows).flat_map(|part| part.split(|window| !window.anomalous));
+        let runs = runs.filter(|run| !has_room || lasts(run));
         runs.filter_map(|run| Some(run.first()?.start..run.last()?.end)).collect()
     }
+}
+
+/// The windows on both edges of a dropout are unusual, so a run must not reach across one.
+/// `silences` holds the number of windows before each silent one.
+fn between<'a>(silences: &[usize], windows: &'a [WindowScore]) -> impl Iterator<Item = &'a [WindowScore]> {
+    let (starts, ends) =
+        ([0].into_iter().chain(silences.iter().copied()), silences.iter().copied().chain([windows.len()]));
+    starts.zip(ends).map(|(start, end)| &windows[start..end])
 }
 
 #[cfg(test)]
@@ -81,15 +93,15 @@ mod tests {
     }
 
     fn level(sound: Range<f64>, count: usize) -> f64 {
-        LASTING.deciding(&windows(sound, count)).unwrap().score.value
+        LASTING.deciding(&windows(sound, count), &[]).unwrap().score.value
     }
 
     #[test]
     fn a_lasting_sound_is_a_stretch_and_a_passing_one_beside_it_is_none() {
         let mut both = windows(100.0..130.0, 100);
         both[..20].clone_from_slice(&windows(20.0..22.0, 20));
-        assert_eq!(LASTING.stretches(&both), vec![92.5..137.5; 1]);
-        assert_eq!(LASTING.stretches(&windows(14.0..30.0, 5)), vec![5.0..20.0; 1]);
+        assert_eq!(LASTING.stretches(&both, &[]), vec![92.5..137.5; 1]);
+        assert_eq!(LASTING.stretches(&windows(14.0..30.0, 5), &[]), vec![5.0..20.0; 1]);
     }
 
     #[test]

@@ -2,7 +2,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use rayon::prelude::*;
-use stethos_audio::{Activity, Channel, NoiseBank, Reader, Stretch, Warning, WavEncoding, WavWriter, energy};
+use stethos_audio::{Activity, Channel, NoiseBank, NoiseStretch, Reader, Warning, WavEncoding, WavWriter, energy};
 use stethos_eval::ClipName;
 use xxhash_rust::xxh3::{Xxh3, xxh3_64_with_seed};
 
@@ -140,7 +140,7 @@ impl Mixer {
         Ok(measures.warnings)
     }
 
-    fn stretch(&self, clip: &Path, measures: &Measures, snr_db: f64) -> Result<Stretch<'_>> {
+    fn stretch(&self, clip: &Path, measures: &Measures, snr_db: f64) -> Result<NoiseStretch<'_>> {
         if !Self::SNRS_DB.contains(&snr_db) {
             return Err(Error::InvalidSetting {
                 setting: "signal-to-noise ratio",

@@ -8,6 +8,7 @@ use symphonia::core::packet::Packet;
 
 use super::container::Container;
 use super::guard::guarded;
+use super::pcm_format::split_16_bit;
 use crate::limits::{check_channels, check_rate, check_samples};
 use crate::{Error, Origin, Result, Warning};
 
@@ -94,6 +95,9 @@ impl Decoder {
         while let Some(packet) = self.container.next_packet(&self.path)? {
             self.check_continuity(&packet)?;
             let rate = guarded(&self.path, || {
+                if let Some(rate) = split_16_bit(&self.container.codec, &packet, &mut self.block) {
+                    return Ok(rate);
+                }
                 let decoded = self.codec.decode(&packet)?;
                 decoded.copy_to_vecs_planar(&mut self.block);
                 Ok(decoded.spec().rate())

@@ -3,7 +3,9 @@
 use std::path::Path;
 
 use symphonia::core::audio::Channels;
+use symphonia::core::audio::conv::FromSample;
 use symphonia::core::codecs::audio::{AudioCodecId, AudioCodecParameters, well_known as codecs};
+use symphonia::core::packet::Packet;
 
 use crate::limits::{check_channels, check_rate};
 use crate::{Pcm, Result};
@@ -44,4 +46,22 @@ impl PcmFormat {
             .with_max_frames_per_packet(frames_per_packet);
         parameters
     }
+}
+
+/// Fills `planes` from a packet of the commonest encoding, and gives its rate. `None` for any other.
+///
+/// symphonia's decoder goes sample by sample, which is a quarter of the time that scoring such a file takes.
+pub(super) fn split_16_bit(codec: &AudioCodecParameters, packet: &Packet, planes: &mut Vec<Vec<f32>>) -> Option<u32> {
+    let channels = codec.channels.as_ref().filter(|_| codec.codec == codecs::CODEC_ID_PCM_S16LE)?.count();
+    let (samples, value) = (packet.data.as_chunks().0, |bytes: &[u8; 2]| f32::from_sample(i16::from_le_bytes(*bytes)));
+    planes.resize_with(channels, Vec::new);
+    for (channel, plane) in planes.iter_mut().enumerate() {
+        plane.clear();
+        match channels {
+            // Without a stride, this vectorises.
+            1 => plane.extend(samples.iter().map(value)),
+            _ => plane.extend(samples.chunks_exact(channels).map(|frame| value(&frame[channel]))),
+        }
+    }
+    codec.sample_rate
 }

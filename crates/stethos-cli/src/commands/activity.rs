@@ -1,9 +1,8 @@
 use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
-use stethos::audio::Warning;
-use stethos::{ActivityLog, Clip, Detector, Error, Spectrogram};
+use stethos::{ActivityLog, Error};
 
 use crate::console::Console;
 use crate::device::DeviceChoice;
@@ -39,7 +38,9 @@ impl Activity {
         }
         let clips = Annotations::new(None, self.section, LogClock::default()).clips(&files, console)?;
         let mut log = ActivityLog::new();
-        for (clip, (activity, warnings)) in console.each("listening", &clips, |clip| listen(&detector, clip)) {
+        for (clip, (activity, warnings)) in
+            console.each("listening", &clips, |clip| detector.activity_with_warnings(clip))
+        {
             console.warn(clip.path(), &warnings);
             clip.path().into_iter().for_each(|path| log.insert(path, activity.clone()));
         }
@@ -53,14 +54,4 @@ impl Activity {
             }
         }
     }
-}
-
-/// When the machine ran, and the faults of the file. A dead microphone must not pass for a machine at rest.
-fn listen(detector: &Detector, clip: &Clip) -> Result<(stethos::Activity, Vec<Warning>), Error> {
-    let (log_mel, warnings) = detector.front_end().log_mel(clip)?;
-    if Spectrogram::is_silence(log_mel.values()) {
-        let in_file = |cause, path: &Path| Error::InFile { path: path.to_owned(), cause: Box::new(cause) };
-        return Err(clip.path().into_iter().fold(Error::NoSignal, in_file));
-    }
-    Ok((detector.activity(clip)?, warnings))
 }

@@ -2,11 +2,12 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 
 use anyhow::Result;
+use stethos::AnyMethod;
 use stethos::bench::{self, Benchmark};
-use stethos::{ActivityLog, AnyMethod};
 
 use crate::console::Console;
 use crate::fitting::{FitOptions, METHODS, parse_method};
+use crate::inputs::LogClock;
 
 #[derive(Debug, clap::Args)]
 #[command(
@@ -34,6 +35,8 @@ pub(crate) struct Bench {
     /// When the machines ran, for the methods that use it
     #[arg(long, value_name = "LOG")]
     activity: Option<PathBuf>,
+    #[command(flatten)]
+    clock: LogClock,
     /// Fit a model for each section [default: for methods without a network, and on MIMII]
     #[arg(long)]
     per_section: bool,
@@ -67,18 +70,18 @@ impl Bench {
         let mut benchmark = Benchmark::new(&self.dataset, &self.output)?.settings(settings).seeds(seeds);
         benchmark = self.method.iter().try_fold(benchmark, |benchmark, method| benchmark.method(&method.name()))?;
         benchmark = self.truth.iter().fold(benchmark, Benchmark::truth);
-        benchmark = self.activity.map(ActivityLog::read).transpose()?.into_iter().fold(benchmark, Benchmark::activity);
+        benchmark =
+            self.activity.iter().try_fold(benchmark, |benchmark, log| benchmark.activity(log, self.clock.options()))?;
 
         let dataset = benchmark.dataset();
         let names: Vec<&str> = dataset.machines.iter().map(|machine| machine.folder.as_str()).collect();
         console.note(format_args!("The layout is that of {}, with the machines {}", dataset.layout, names.join(", ")));
-        if let strays @ [first, ..] = &dataset.strays[..] {
-            let (count, first) = (strays.len(), first.display());
-            console.note(format_args!("note: left out {count} files that have no place in it, such as {first}"));
-        }
         let results = benchmark.run()?;
         results.failures.iter().for_each(|failure| console.fail(failure));
-        console.note(format_args!("Wrote the submissions and tables to {}", self.output.display()));
+        if matches!(self.format, Format::Csv) {
+            results.caveats.iter().for_each(|caveat| console.note(format_args!("note: {caveat}")));
+        }
+        console.note(format_args!("The results are in {}", self.output.display()));
         let format = match self.format {
             Format::Table => bench::Format::Text,
             Format::Csv => bench::Format::Csv,

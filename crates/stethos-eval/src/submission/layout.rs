@@ -69,8 +69,8 @@ impl Part {
 impl SectionScores {
     /// The files that [`write_submission`](crate::write_submission) may write for these clips.
     pub fn file_names(&self, edition: Edition) -> Vec<String> {
-        let prefixes = [SCORES, DECISIONS];
-        self.parts(edition).flat_map(|part| prefixes.map(|prefix| part.file_name(prefix))).collect()
+        let prefixes = if edition == Edition::Dcase2020 { &[SCORES][..] } else { &[SCORES, DECISIONS] };
+        self.parts(edition).flat_map(|part| prefixes.iter().map(move |prefix| part.file_name(prefix))).collect()
     }
 
     pub(super) fn parts(&self, edition: Edition) -> impl Iterator<Item = Part> {
@@ -78,11 +78,6 @@ impl SectionScores {
         let part = move |domain| Part { edition, machine: self.machine.clone(), section: self.section.clone(), domain };
         domains.collect::<BTreeSet<_>>().into_iter().map(part)
     }
-}
-
-/// The score and decision files in a folder.
-pub fn submission_files(folder: &Path) -> Result<Vec<PathBuf>> {
-    Ok([files_with(SCORES, folder)?, files_with(DECISIONS, folder)?].concat())
 }
 
 /// What rows are joined on. A DCASE name needs neither its folder nor its extension,

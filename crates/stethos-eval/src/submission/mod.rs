@@ -4,6 +4,5 @@ mod layout;
 mod read;
 mod write;
 
-pub use layout::submission_files;
-pub use read::{check_truth, evaluate_submission, read_section};
+pub use read::{evaluate_submission, label_section};
 pub use write::write_submission;

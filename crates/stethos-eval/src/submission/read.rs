@@ -44,20 +44,35 @@ pub fn evaluate_submission(folder: impl AsRef<Path>, truth: Option<&Path>) -> Re
     evaluate_sections(first_part.edition, &sections.collect::<Result<Vec<_>>>()?)
 }
 
-/// Reads back what [`write_submission`](crate::write_submission) wrote of `section`, labelled by the
-/// ground truth as in [`evaluate_submission`].
-pub fn read_section(folder: &Path, edition: Edition, section: &SectionScores, truth: &Path) -> Result<SectionScores> {
-    let mut clips = Vec::new();
-    for part in section.parts(edition) {
-        let decisions = Some(folder.join(part.file_name(DECISIONS))).filter(|path| path.exists());
-        clips.extend(read_part(&part, &folder.join(part.file_name(SCORES)), decisions.as_deref(), Some(truth))?.clips);
+/// Gives clips in memory their labels and domains from the ground truth, by the rules of [`evaluate_submission`].
+pub fn label_section(truth: &Path, edition: Edition, section: &mut SectionScores) -> Result<()> {
+    for part in section.parts(edition).collect::<Vec<_>>() {
+        for (path, column, set) in truth_files(&part, truth) {
+            let Listing { table, mut positions } = Listing::read(&path, column)?;
+            let rows: Vec<_> = table.rows().collect();
+            for clip in section.clips.iter_mut().filter(|clip| part.domain.is_none() || clip.domain == part.domain) {
+                let position = positions.remove(&row_key(&clip.file));
+                set(clip, rows[position.ok_or_else(|| clip.refuse(Flaw::MissingFrom(path.clone())))?].flag(column)?);
+            }
+            if let Some(&position) = positions.values().min() {
+                return Err(refuse_row(&table, rows[position], Flaw::NotInDataset));
+            }
+        }
     }
-    Ok(SectionScores { machine: section.machine.clone(), section: section.section.clone(), clips })
+    Ok(())
 }
 
-/// Fails unless `truth` holds `ground_truth_data/`, with files of official names.
-pub fn check_truth(truth: &Path) -> Result<()> {
-    parts_in(&truth.join(LABEL_FOLDER), TRUTH).map(drop)
+/// Puts a row's 0 or 1 into its clip.
+type Setter = fn(&mut ScoredClip, bool);
+
+/// Each file of a part's ground truth, with the name of its column.
+fn truth_files(part: &Part, truth: &Path) -> Vec<(PathBuf, &'static str, Setter)> {
+    let label: Setter = |clip, anomalous| clip.label = Some(if anomalous { Label::Anomalous } else { Label::Normal });
+    let domain: Setter = |clip, target| clip.domain = Some(if target { Domain::Target } else { Domain::Source });
+    let (name, domains) = (part.file_name(TRUTH), truth.join(DOMAIN_FOLDER));
+    let mut files = vec![(truth.join(LABEL_FOLDER).join(&name), "label", label)];
+    files.extend((part.domain.is_none() && domains.is_dir()).then(|| (domains.join(name), "domain", domain)));
+    files
 }
 
 fn parts_in(folder: &Path, prefix: &str) -> Result<Vec<(Part, PathBuf)>> {
@@ -81,7 +96,7 @@ fn read_part(part: &Part, scores: &Path, decisions: Option<&Path>, truth: Option
         clips.push(clip);
     }
 
-    let mut join = |path: &Path, column, set: fn(&mut ScoredClip, bool)| {
+    let mut join = |path: &Path, column, set: Setter| {
         let listing = Listing::read(path, column)?;
         scores.positions_in(&listing)?;
         for (row, position) in listing.table.rows().zip(listing.positions_in(&scores)?) {
@@ -92,17 +107,8 @@ fn read_part(part: &Part, scores: &Path, decisions: Option<&Path>, truth: Option
     if let Some(decisions) = decisions {
         join(decisions, "decision", |clip, flagged| clip.flagged = Some(flagged))?;
     }
-    if let Some(truth) = truth {
-        let name = part.file_name(TRUTH);
-        join(&truth.join(LABEL_FOLDER).join(&name), "label", |clip, anomalous| {
-            clip.label = Some(if anomalous { Label::Anomalous } else { Label::Normal });
-        })?;
-        let domains = truth.join(DOMAIN_FOLDER);
-        if part.domain.is_none() && domains.is_dir() {
-            join(&domains.join(&name), "domain", |clip, target| {
-                clip.domain = Some(if target { Domain::Target } else { Domain::Source });
-            })?;
-        }
+    for (path, column, set) in truth.into_iter().flat_map(|truth| truth_files(part, truth)) {
+        join(&path, column, set)?;
     }
     Ok(SectionScores { machine: part.machine.clone(), section: part.section.clone(), clips })
 }

@@ -10,7 +10,7 @@ use crate::kernel::Matrix;
 use crate::layer::Layer;
 use crate::ops::Prepared;
 use crate::pool::Pool;
-use crate::{Architecture, Error, Network, Result};
+use crate::{Architecture, Network, Result};
 
 /// A trained network made ready for inference. Threads may share it.
 #[derive(Debug)]
@@ -23,25 +23,18 @@ pub struct Frozen {
 }
 
 impl Frozen {
-    /// Freezes the first `depth` layers.
-    pub(crate) fn new(network: &Network, depth: usize) -> Result<Self> {
-        let layers = &network.architecture.layers[..depth];
-        let output = layers.last().ok_or(Error::Usage("a network of one layer has no embedding"))?.output;
+    /// `architecture` holds the network's layers from number `first` on, or some of them.
+    pub(crate) fn new(network: &Network, architecture: Architecture, first: usize) -> Result<Self> {
         let fold = |(layer, weights): (&Layer, &crate::network::Weights)| {
             Ok(layer.fold(&weights.values()?, &weights.statistics))
         };
-        let plain = network.device.plain()?.map(|device| plain::Plain::new(network, depth, device)).transpose()?;
-        Ok(Self {
-            architecture: Architecture { layers: layers.into(), output, ..network.architecture.clone() },
-            prepared: layers
-                .iter()
-                .zip(&network.weights)
-                .filter(|_| plain.is_none())
-                .map(fold)
-                .collect::<Result<_>>()?,
-            workspaces: Pool::default(),
-            plain,
-        })
+        let plain = network
+            .device
+            .plain()?
+            .map(|device| plain::Plain::new(network, &architecture, first, device))
+            .transpose()?;
+        let tuned = architecture.layers.iter().zip(&network.weights[first..]).filter(|_| plain.is_none());
+        Ok(Self { prepared: tuned.map(fold).collect::<Result<_>>()?, architecture, workspaces: Pool::default(), plain })
     }
 
     /// The description of the layers.

@@ -1,9 +1,11 @@
 //! Inference through the plain forms, which is how a GPU runs a network.
 
+use std::sync::{Mutex, PoisonError};
+
 use candle_core::{Device, Tensor};
 
 use crate::plain::{PlainLayer, forward};
-use crate::{Network, Result, Statistics};
+use crate::{Architecture, Network, Result, Statistics};
 
 /// The windows that pass through the layers together. A clip of ten seconds has about 300.
 const BATCH: usize = 512;
@@ -14,15 +16,16 @@ pub(super) struct Plain {
     device: Device,
     layers: Vec<PlainLayer>,
     bands: usize,
+    /// Threads take turns, since they share one stream, and each pass takes much of a GPU's memory.
+    turn: Mutex<()>,
 }
 
 impl Plain {
-    pub(super) fn new(network: &Network, depth: usize, device: Device) -> Result<Self> {
+    pub(super) fn new(network: &Network, architecture: &Architecture, first: usize, device: Device) -> Result<Self> {
         // Detached, so that no graph is recorded; copied, so that further training leaves them be.
-        let mut layers =
-            network.plain_layers(Statistics::Stored, |tensor| tensor.detach().copy()?.to_device(&device))?;
-        layers.truncate(depth);
-        Ok(Self { device, layers, bands: network.architecture.bands })
+        let all = network.plain_layers(Statistics::Stored, |tensor| tensor.detach().copy()?.to_device(&device))?;
+        let layers = all[first..][..architecture.layers.len()].to_vec();
+        Ok(Self { device, layers, bands: architecture.bands, turn: Mutex::new(()) })
     }
 
     /// The frames go to the device once, and the windows are gathered there.
@@ -53,6 +56,7 @@ impl Plain {
     }
 
     fn run(&self, input: &Tensor) -> Result<Vec<f32>> {
+        let _turn = self.turn.lock().unwrap_or_else(PoisonError::into_inner);
         Ok(forward(&self.layers, input)?.output.flatten_all()?.to_vec1()?)
     }
 

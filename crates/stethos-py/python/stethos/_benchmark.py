@@ -29,7 +29,8 @@ class Results:
     """For each method, its `official_score`, its `gain` over the first, and `rows` by machine, section and domain."""
     failures: dict[Task, str]
     """Why tasks gave nothing. A method's totals are undefined while one of its tasks is missing."""
-    unlabelled_sections: int
+    caveats: list[str]
+    """What a reader should know about the data, such as sections that are in no score."""
     record: dict[str, Any] = field(compare=False, repr=False)
     """How to repeat the run."""
     tables: dict[Format, str] = field(compare=False, repr=False)
@@ -91,7 +92,7 @@ def to_results(tables: Sequence[str]) -> Results:
     fields = json.loads(as_json)
     failures = {Task(each["machine"], each["method"], each["seed"]): each["reason"] for each in fields["failures"]}
     named: dict[Format, str] = {"json": as_json, "text": text, "csv": csv, "markdown": markdown}
-    return Results(fields["standings"], failures, fields["unlabelled_sections"], fields["record"], named)
+    return Results(fields["standings"], failures, fields["caveats"], fields["record"], named)
 
 
 def finish(benchmark: _native.Benchmark, failures: Mapping[Task, str]) -> Results:

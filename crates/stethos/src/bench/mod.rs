@@ -8,8 +8,10 @@
 //! # Ok::<(), stethos::Error>(())
 //! ```
 
+mod checks;
 mod record;
 mod results;
+mod store;
 mod submissions;
 mod tables;
 mod task;
@@ -18,10 +20,12 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 pub use record::{MethodRecord, Record};
-pub use results::{Failure, Results, Standing};
+pub use results::{Failure, Results, Set, Standing};
+use stethos_audio::LogOptions;
 use stethos_eval::Dataset;
+pub use store::Outcome;
 pub use tables::Format;
-pub use task::{Outcome, Task};
+pub use task::Task;
 
 use crate::{ActivityLog, AnyMethod, DetectorBuilder, Error, IntoMethod, Method, Result, find_files, methods};
 
@@ -34,8 +38,8 @@ use crate::{ActivityLog, AnyMethod, DetectorBuilder, Error, IntoMethod, Method, 
 #[must_use]
 pub struct Benchmark {
     dataset: Dataset,
-    /// A hash of each machine's clips, taken when it is first needed.
-    digests: Vec<OnceLock<u64>>,
+    /// For each machine, taken when it is first needed.
+    digests: Vec<OnceLock<store::Digest>>,
     output: PathBuf,
     methods: Vec<Entrant>,
     seeds: Vec<u64>,
@@ -55,8 +59,13 @@ impl Benchmark {
     /// Recognises the data set in a folder: DCASE 2020 to 2025 or MIMII, as downloaded, or one machine of it.
     pub fn new(dataset: impl AsRef<Path>, output: impl Into<PathBuf>) -> Result<Self> {
         let mut files = find_files([dataset.as_ref()]);
-        files.errors.pop().map_or(Ok(()), Err)?;
-        let dataset = Dataset::recognise(dataset.as_ref(), files.paths())?;
+        // A link to nothing is a clip that cannot be read, which fails its machine alone.
+        let broken_link = |error| match error {
+            Error::InFile { path, .. } if path.is_symlink() && !path.exists() && path != dataset.as_ref() => Ok(path),
+            other => Err(other),
+        };
+        let links = std::mem::take(&mut files.errors).into_iter().map(broken_link).collect::<Result<Vec<_>>>()?;
+        let dataset = Dataset::recognise(dataset.as_ref(), files.paths().chain(links.iter().map(PathBuf::as_path)))?;
         Ok(Self {
             digests: dataset.machines.iter().map(|_| OnceLock::new()).collect(),
             dataset,
@@ -103,9 +112,13 @@ impl Benchmark {
         Self { truth: Some(folder.into()), ..self }
     }
 
-    /// When the machines ran, for methods that use that.
-    pub fn activity(self, log: ActivityLog) -> Self {
-        Self { activity: Some(log), ..self }
+    /// Reads when the machines ran, for methods that use that, as [`ActivityLog::read_for`] does.
+    pub fn activity(self, log: impl AsRef<Path>, options: LogOptions) -> Result<Self> {
+        let clips = self.dataset.machines.iter().flat_map(|machine| machine.train.iter().chain(&machine.test));
+        Ok(Self {
+            activity: Some(ActivityLog::read_for(log, clips.map(|entry| entry.path.as_path()), options)?),
+            ..self
+        })
     }
 
     /// What was recognised.
@@ -126,11 +139,14 @@ impl Benchmark {
         }
         let mut numbers = done + 1..;
         for tasks in pending.chunk_by(|a, b| a.machine == b.machine) {
-            let mut clips = None;
+            let clips =
+                self.clips(&tasks[0]).and_then(|clips| if tasks.len() > 1 { self.remember(clips) } else { Ok(clips) });
             for (task, number) in tasks.iter().zip(&mut numbers) {
                 listener.notice(format_args!("{task} ({number} of {all})"))?;
-                match self.run_sharing(task, &mut clips, tasks.len() > 1, Some(self.stored(task, "checkpoint"))) {
-                    Ok(outcome) => self.record(&outcome)?,
+                let outcome =
+                    clips.as_ref().map(|clips| self.fit_and_score(task, clips, Some(self.stored(task, "checkpoint"))));
+                match outcome.as_ref().map_err(|error| *error).and_then(Result::as_ref) {
+                    Ok(outcome) => self.record(outcome)?,
                     Err(Error::Cancelled) => return Err(Error::Cancelled),
                     Err(error) => failures.push(Failure::new(task.clone(), error.to_string())),
                 }
@@ -146,8 +162,10 @@ impl Benchmark {
             let expected = "letters, digits and - _ + . =, since it names a folder";
             return Err(Error::InvalidSetting { setting: "method's name", expected });
         }
-        self.methods.retain(|known| known.method.name() != name);
-        self.methods.push(entrant);
+        match self.methods.iter_mut().find(|known| known.method.name() == name) {
+            Some(known) => *known = entrant,
+            None => self.methods.push(entrant),
+        }
         Ok(self)
     }
 

@@ -49,7 +49,7 @@ impl Benchmark {
             platform: format!("{} {}", std::env::consts::ARCH, std::env::consts::OS),
             layout: self.dataset.layout,
             data: machines
-                .map(|(index, machine)| (machine.folder.clone(), format!("{:016x}", self.digest(index))))
+                .map(|(index, machine)| (machine.folder.clone(), format!("{:016x}", self.digest(index).hash)))
                 .collect(),
             seeds: self.seeds.clone(),
             methods: self.entrants().iter().map(|entrant| self.method_record(entrant)).collect::<Result<_>>()?,

@@ -2,9 +2,9 @@
 
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
-use stethos_eval::{Estimate, SectionScores, Summary, read_section};
+use stethos_eval::{Estimate, SectionScores, Summary};
 
-use super::submissions::sections;
+use super::submissions::{blank_sections, sections};
 use super::{Benchmark, Format, Record, Task};
 use crate::Result;
 use crate::output::write_whole;
@@ -15,8 +15,8 @@ use crate::output::write_whole;
 pub struct Results {
     /// For each method, its figures on the development set, and then on the evaluation set.
     pub standings: Vec<Standing>,
-    /// The sections whose clips have no labels, if no truth was given. They have only submission files.
-    pub unlabelled_sections: usize,
+    /// What a reader should know about the data, such as sections that are in no score.
+    pub caveats: Vec<String>,
     /// The tasks that gave nothing. A method's totals are undefined while one of its machines is missing.
     pub failures: Vec<Failure>,
     /// How to repeat the run.
@@ -29,8 +29,8 @@ pub struct Results {
 pub struct Standing {
     /// The method's name.
     pub method: String,
-    /// `development` for clips that are labelled by name, `evaluation` for those labelled by the truth.
-    pub set: &'static str,
+    /// The sections that it covers.
+    pub set: Set,
     /// Its official score less the first method's.
     pub gain: Option<Estimate>,
     /// By machine, section and domain.
@@ -57,8 +57,27 @@ impl Failure {
     }
 }
 
-fn is_labelled(section: &SectionScores) -> bool {
-    section.clips.iter().any(|clip| clip.label.is_some())
+/// The sections that are scored together.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Set {
+    /// Those whose clips are labelled by name.
+    Development,
+    /// Those that need the truth.
+    Evaluation,
+}
+
+impl Set {
+    pub(super) fn of(section: &SectionScores) -> Self {
+        if section.clips.iter().any(|clip| clip.label.is_some()) { Self::Development } else { Self::Evaluation }
+    }
+
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Development => "development",
+            Self::Evaluation => "evaluation",
+        }
+    }
 }
 
 impl Benchmark {
@@ -71,28 +90,19 @@ impl Benchmark {
                 failures.push(Failure::new(task, "it has not been run".to_owned()));
             }
         }
-        let (record, mut unlabelled_sections, mut scored) = (self.full_record()?, 0, Vec::new());
-        for (index, method) in record.methods.iter().map(|method| &method.method).enumerate() {
-            let runs = self.runs(method);
-            self.write_submissions(method, &runs)?;
-            self.write_record(&record, index)?;
-            let (named, unnamed): (Vec<Vec<_>>, Vec<Vec<_>>) =
-                runs.into_iter().map(|run| run.into_iter().partition(is_labelled)).unzip();
-            scored.push((method, "development", named));
-            match &self.truth {
-                Some(truth) => scored.push((method, "evaluation", self.label(method, unnamed, truth)?)),
-                None => unlabelled_sections = unnamed[0].len().max(unlabelled_sections),
+        let (record, mut scored) = (self.full_record()?, Vec::new());
+        let sets = [Set::Development].into_iter().chain(self.truth.as_ref().map(|_| Set::Evaluation));
+        for own in &record.methods {
+            let runs = self.runs(&own.method);
+            // A run that gave nothing leaves the last one's files as they are.
+            if !runs[0].is_empty() {
+                self.write_submissions(&Record { methods: vec![own.clone()], ..record.clone() }, &runs)?;
+                scored.extend(sets.clone().map(|set| (own.method.as_str(), set, runs.clone())));
             }
         }
-        scored.retain(|(.., runs)| !runs[0].is_empty());
-        let standings = scored.into_par_iter().map(|(method, set, runs)| {
-            let summary = Summary::of(self.dataset.layout.edition(), &runs)?;
-            let is_whole = failures.iter().all(|failure| failure.task.method != *method);
-            let summary = if is_whole { summary } else { summary.without_totals() };
-            Ok(Standing { method: method.clone(), set, gain: None, summary })
-        });
-        let results =
-            Results { standings: with_gains(standings.collect::<Result<_>>()?), unlabelled_sections, failures, record };
+        let standings = scored.into_par_iter().map(|(method, set, runs)| self.standing(method, set, runs));
+        let standings = with_gains(standings.filter_map(Result::transpose).collect::<Result<_>>()?);
+        let results = Results { standings, caveats: self.caveats()?, failures, record };
         for format in Format::ALL {
             write_whole(&self.output.join(format.file_name()), results.table(format).as_bytes())?;
         }
@@ -106,23 +116,25 @@ impl Benchmark {
             let outcome =
                 |&seed| self.outcome(&Task { machine: machine.folder.clone(), method: method.to_owned(), seed });
             let outcomes: Vec<_> = self.seeds.iter().map(outcome).collect::<Option<_>>().unwrap_or_default();
-            runs.iter_mut().zip(&outcomes).for_each(|(run, outcome)| run.extend(sections(machine, outcome)));
+            runs.iter_mut()
+                .zip(&outcomes)
+                .for_each(|(run, outcome)| run.extend(sections(machine, outcome.verdicts.iter().copied())));
         }
         runs
     }
 
-    /// Reads the files back, as the official evaluator would, and joins them to the truth.
-    fn label(
-        &self,
-        method: &str,
-        runs: Vec<Vec<SectionScores>>,
-        truth: &std::path::Path,
-    ) -> Result<Vec<Vec<SectionScores>>> {
-        let label = |(run, sections): (usize, Vec<SectionScores>)| {
-            let (folder, edition) = (self.submission_folder(method, run), self.dataset.layout.edition());
-            sections.iter().map(|section| Ok(read_section(&folder, edition, section, truth)?)).collect()
-        };
-        runs.into_iter().enumerate().map(label).collect()
+    fn standing(&self, method: &str, set: Set, mut runs: Vec<Vec<SectionScores>>) -> Result<Option<Standing>> {
+        runs.iter_mut().for_each(|run| run.retain(|section| Set::of(section) == set));
+        if runs[0].is_empty() {
+            return Ok(None);
+        }
+        if set == Set::Evaluation {
+            runs.iter_mut().flatten().try_for_each(|section| self.label(section))?;
+        }
+        let summary = Summary::of(self.dataset.layout.edition(), &runs)?;
+        let all = self.dataset.machines.iter().flat_map(blank_sections).filter(|section| Set::of(section) == set);
+        let summary = if all.count() == runs[0].len() { summary } else { summary.without_totals() };
+        Ok(Some(Standing { method: method.to_owned(), set, gain: None, summary }))
     }
 }
 

@@ -1,88 +1,91 @@
-//! Each method's folder: its submission files, and the record that marks it as a benchmark's.
+//! Each method's folder, and the list of the files that benchmarks have written there.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::{Component, Path, PathBuf};
 
-use stethos_eval::{Machine, ScoredClip, SectionScores, submission_files, write_submission};
+use stethos_eval::{Machine, ScoredClip, SectionScores, write_submission};
 
-use super::{Benchmark, Format, Outcome, Record};
-use crate::output::write_whole;
+use super::{Benchmark, Format, Record};
+use crate::output::{create_folder, write_json};
 use crate::{Error, Result};
 
 const RECORD: &str = "record.json";
-const SEED_FOLDER: &str = "seed-";
+
+/// Paths below a method's folder.
+type Names = BTreeSet<PathBuf>;
 
 impl Benchmark {
-    /// Refuses to write over results that no benchmark wrote, and marks the folders that it will write to.
-    pub(super) fn claim_folders(&self) -> Result<()> {
-        let record = self.full_record()?;
-        let folders: Vec<PathBuf> = record.methods.iter().map(|method| self.output.join(&method.method)).collect();
-        let mut found: Vec<PathBuf> = Vec::new();
-        if !self.store().exists() {
-            found.extend(
-                Format::ALL.map(|format| self.output.join(format.file_name())).into_iter().filter(|path| path.exists()),
-            );
+    /// Refuses to write over files that no benchmark wrote, and marks the output folder as a benchmark's.
+    pub(super) fn claim_output(&self) -> Result<()> {
+        let tables =
+            Format::ALL.iter().filter(|_| !self.store().exists()).map(|format| self.output.join(format.file_name()));
+        let (mut unlisted, sections): (Vec<PathBuf>, Vec<_>) =
+            (tables.collect(), self.dataset.machines.iter().flat_map(blank_sections).collect());
+        for method in self.entrants().iter().map(|entrant| entrant.method.name()) {
+            let (wanted, listed) = (self.names(&sections), self.listed(&method));
+            unlisted.extend(wanted.difference(&listed).map(|name| self.output.join(&method).join(name)));
         }
-        for folder in folders.iter().filter(|folder| !is_claimed(folder)) {
-            found.extend(written_in(folder).into_iter().chain(Some(folder.join(RECORD)).filter(|path| path.exists())));
+        match unlisted.iter().find(|path| path.exists()) {
+            Some(path) => Err(Error::ForeignOutput.in_file(path)),
+            None => create_folder(&self.store()),
         }
-        if let Some(path) = found.first() {
-            return Err(Error::ForeignOutput.in_file(path));
-        }
-        for folder in folders.iter().chain([&self.store()]) {
-            fs::create_dir_all(folder).map_err(|cause| Error::Io(cause).in_file(folder))?;
-        }
-        let mut unclaimed = folders.iter().enumerate().filter(|(_, folder)| !is_claimed(folder));
-        unclaimed.try_for_each(|(index, _)| self.write_record(&record, index))
-    }
-
-    /// Writes the record of its `index`-th method.
-    pub(super) fn write_record(&self, record: &Record, index: usize) -> Result<()> {
-        let own = Record { methods: vec![record.methods[index].clone()], ..record.clone() };
-        let path = self.output.join(&own.methods[0].method).join(RECORD);
-        write_whole(&path, &serde_json::to_vec_pretty(&own).map_err(Error::damaged)?)
-    }
-
-    /// The first seed's files lie in the method's folder, and each other's in a subfolder.
-    pub(super) fn submission_folder(&self, method: &str, run: usize) -> PathBuf {
-        let folder = self.output.join(method);
-        if run == 0 { folder } else { folder.join(format!("{SEED_FOLDER}{}", self.seeds[run])) }
     }
 
     /// Writes a method's files for each seed, and removes those of earlier runs that they do not replace.
-    pub(super) fn write_submissions(&self, method: &str, runs: &[Vec<SectionScores>]) -> Result<()> {
-        let (edition, mut stale) = (self.dataset.layout.edition(), written_in(&self.output.join(method)));
-        for (run, sections) in runs.iter().enumerate() {
-            let folder = self.submission_folder(method, run);
-            for section in sections {
-                write_submission(&folder, edition, section)?;
-                let own = section.file_names(edition);
-                stale.retain(|path| own.iter().all(|name| folder.join(name) != *path));
-            }
+    pub(super) fn write_submissions(&self, record: &Record, runs: &[Vec<SectionScores>]) -> Result<()> {
+        let method = &record.methods[0].method;
+        let (folder, old, new) = (self.output.join(method), self.listed(method), self.names(&runs[0]));
+        // Listed first, so that an interruption leaves no file that would pass for a user's.
+        write_json(&self.list_path(method), &(&old | &new))?;
+        for (subfolder, sections) in self.seed_folders().zip(runs) {
+            let edition = self.dataset.layout.edition();
+            sections.iter().try_for_each(|section| write_submission(folder.join(&subfolder), edition, section))?;
         }
-        stale.iter().try_for_each(|path| fs::remove_file(path).map_err(|cause| Error::Io(cause).in_file(path)))
+        write_json(&folder.join(RECORD), record)?;
+        for stale in old.difference(&new).map(|name| folder.join(name)).filter(|path| path.exists()) {
+            fs::remove_file(&stale).map_err(|cause| Error::Io(cause).in_file(&stale))?;
+        }
+        write_json(&self.list_path(method), &new)
+    }
+
+    /// The first seed's files lie in the method's folder, and each other's in a subfolder.
+    fn seed_folders(&self) -> impl Iterator<Item = PathBuf> {
+        [PathBuf::new()].into_iter().chain(self.seeds.iter().skip(1).map(|seed| format!("seed-{seed}").into()))
+    }
+
+    fn names(&self, sections: &[SectionScores]) -> Names {
+        let files: Vec<String> =
+            sections.iter().flat_map(|section| section.file_names(self.dataset.layout.edition())).collect();
+        let in_folder = |folder: PathBuf| files.iter().map(move |file| folder.join(file));
+        self.seed_folders().flat_map(in_folder).chain([RECORD.into()]).collect()
+    }
+
+    fn list_path(&self, method: &str) -> PathBuf {
+        self.store().join(format!("{method}.files"))
+    }
+
+    fn listed(&self, method: &str) -> Names {
+        let names: Option<Names> =
+            fs::read(self.list_path(method)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
+        let stays_inside = |name: &Path| name.components().all(|part| matches!(part, Component::Normal(_)));
+        names.into_iter().flatten().filter(|name| stays_inside(name)).collect()
     }
 }
 
-pub(super) fn sections(machine: &Machine, outcome: &Outcome) -> impl Iterator<Item = SectionScores> + use<> {
+/// A machine's test clips by section, with each one's score and decision.
+pub(super) fn sections(machine: &Machine, verdicts: impl IntoIterator<Item = (f64, bool)>) -> Vec<SectionScores> {
     let mut sections: BTreeMap<String, Vec<_>> = BTreeMap::new();
-    for (entry, &(score, flagged)) in machine.test.iter().zip(&outcome.verdicts) {
+    for (entry, (score, flagged)) in machine.test.iter().zip(verdicts) {
         sections.entry(entry.section.clone()).or_default().push(ScoredClip::new(&entry.name, score, Some(flagged)));
     }
-    let machine = machine.name.clone();
-    sections.into_iter().map(move |(section, clips)| SectionScores { machine: machine.clone(), section, clips })
+    sections
+        .into_iter()
+        .map(|(section, clips)| SectionScores { machine: machine.name.clone(), section, clips })
+        .collect()
 }
 
-fn is_claimed(folder: &Path) -> bool {
-    let record = fs::read(folder.join(RECORD)).ok().and_then(|bytes| serde_json::from_slice(&bytes).ok());
-    record.is_some_and(|record: serde_json::Value| record["methods"].is_array() && record["layout"].is_string())
-}
-
-/// The submission files in a method's folder and its seeds' subfolders.
-fn written_in(folder: &Path) -> Vec<PathBuf> {
-    let entries = fs::read_dir(folder).into_iter().flatten().flatten();
-    let seeds = entries.filter(|entry| entry.file_name().to_string_lossy().starts_with(SEED_FOLDER));
-    let folders = seeds.map(|entry| entry.path()).chain([folder.to_owned()]);
-    folders.flat_map(|folder| submission_files(&folder).unwrap_or_default()).collect()
+/// [`sections`] before anything is scored.
+pub(super) fn blank_sections(machine: &Machine) -> Vec<SectionScores> {
+    sections(machine, std::iter::repeat((0.0, false)))
 }

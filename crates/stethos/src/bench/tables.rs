@@ -60,12 +60,7 @@ impl Results {
             let (layout, seeds) = (self.record.layout, seeds.join(", "));
             parts.push(format!("{layout}; seeds: {seeds}. Brackets hold 95% bootstrap intervals.{spread}\n"));
         }
-        if self.unlabelled_sections > 0 {
-            let count = self.unlabelled_sections;
-            parts.push(format!(
-                "Sections without labels: {count}. They have submission files, and no score without the truth.\n"
-            ));
-        }
+        parts.extend(self.caveats.iter().map(|caveat| text(format!("Note: {caveat}")) + "\n"));
         parts.extend(self.failures.iter().map(|failure| text(format!("Failed: {failure}")) + "\n"));
         parts.join("\n")
     }
@@ -95,7 +90,7 @@ impl Results {
 
     fn title(&self, standing: &Standing) -> String {
         let one_set = self.standings.iter().all(|other| other.set == standing.set);
-        if one_set { standing.method.clone() } else { format!("{} ({})", standing.method, standing.set) }
+        if one_set { standing.method.clone() } else { format!("{} ({})", standing.method, standing.set.name()) }
     }
 
     fn csv(&self) -> Option<String> {
@@ -109,7 +104,7 @@ impl Results {
             .ok()?;
         for Standing { method, set, gain, summary } in &self.standings {
             for row in &summary.rows {
-                let names = [method.clone(), (*set).to_owned()].into_iter().chain(place(row));
+                let names = [method.clone(), set.name().to_owned()].into_iter().chain(place(row));
                 let is_total = row.machine.is_none();
                 let own = [row.auc, row.pauc, row.precision, row.recall, row.f1].map(Some);
                 let totals = [is_total.then_some(summary.official_score), gain.filter(|_| is_total).map(Some)];

@@ -1,18 +1,13 @@
-//! One fit of one machine, and keeping what it gave.
+//! The grid, and doing one cell of it.
 
 use std::fmt;
-use std::fs::{self, File};
-use std::io::{BufRead, BufReader};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 use stethos_eval::{Entry, Layout, Machine};
-use xxhash_rust::xxh3::{Xxh3, xxh3_64};
 
-use super::{Benchmark, Entrant};
+use super::{Benchmark, Entrant, Outcome};
 use crate::fit::Settings;
-use crate::output::write_whole;
 use crate::{Clip, DetectorBuilder, Error, Labels, Result, Stage, ThresholdRule};
 
 /// One cell of a benchmark's grid.
@@ -24,16 +19,6 @@ pub struct Task {
     pub method: String,
     /// The seed of the fit.
     pub seed: u64,
-}
-
-/// What a task gave. It can be sent to another process, which [records](Benchmark::record) it.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Outcome {
-    task: Task,
-    /// A hash of the release, the settings and the clips.
-    key: String,
-    /// Each test clip's score and decision.
-    pub(super) verdicts: Vec<(f64, bool)>,
 }
 
 pub(super) struct Clips {
@@ -60,62 +45,13 @@ impl Benchmark {
         tasks
     }
 
-    /// The tasks of which the output folder has no outcome for these very clips and settings. It also
-    /// checks the settings and the folders, so that a mistake shows before any work is done.
-    pub fn pending(&self) -> Result<Vec<Task>> {
-        self.template.settings.check()?;
-        if self.seeds.is_empty() {
-            return Err(Error::InvalidSetting { setting: "number of seeds", expected: "at least 1" });
-        }
-        self.truth.iter().try_for_each(|truth| stethos_eval::check_truth(truth))?;
-        self.claim_folders()?;
-        Ok(self.tasks().into_iter().filter(|task| self.outcome(task).is_none()).collect())
-    }
-
     /// Fits and scores, and writes nothing.
     pub fn run_task(&self, task: &Task) -> Result<Outcome> {
-        self.run_sharing(task, &mut None, false, None)
+        self.fit_and_score(task, &self.clips(task)?, None)
     }
 
-    /// Stores an outcome in the output folder. One of other clips or settings is refused.
-    pub fn record(&self, outcome: &Outcome) -> Result<()> {
-        if !self.is_current(outcome) {
-            return Err(Error::ForeignOutcome { task: outcome.task.to_string() });
-        }
-        self.claim_folders()?;
-        write_whole(&self.stored(&outcome.task, "json"), &serde_json::to_vec(outcome).map_err(Error::damaged)?)?;
-        #[cfg(feature = "networks")]
-        crate::remove_checkpoint(self.stored(&outcome.task, "checkpoint"))?;
-        Ok(())
-    }
-
-    pub(super) fn outcome(&self, task: &Task) -> Option<Outcome> {
-        let outcome: Outcome = serde_json::from_slice(&fs::read(self.stored(task, "json")).ok()?).ok()?;
-        Some(outcome).filter(|outcome| outcome.task == *task && self.is_current(outcome))
-    }
-
-    /// The folder of outcomes and checkpoints.
-    pub(super) fn store(&self) -> PathBuf {
-        self.output.join(".runs")
-    }
-
-    pub(super) fn stored(&self, task: &Task, extension: &str) -> PathBuf {
-        self.store().join(format!("{:016x}.{extension}", xxh3_64(task.to_string().as_bytes())))
-    }
-
-    /// `clips` holds the machine's clips from one task to the next; with `shares` as log-mels.
-    pub(super) fn run_sharing(
-        &self,
-        task: &Task,
-        clips: &mut Option<Clips>,
-        shares: bool,
-        checkpoint: Option<PathBuf>,
-    ) -> Result<Outcome> {
-        let ((index, entrant), key) = (self.find(task)?, self.key(task)?);
-        let clips = match clips {
-            Some(clips) => clips,
-            None => clips.insert(self.clips(&self.dataset.machines[index], shares)?),
-        };
+    pub(super) fn fit_and_score(&self, task: &Task, clips: &Clips, checkpoint: Option<PathBuf>) -> Result<Outcome> {
+        let ((_, entrant), key) = (self.find(task)?, self.key(task)?);
         let builder = DetectorBuilder {
             method: Some(Ok(entrant.method.clone())),
             settings: Settings { seed: task.seed, ..self.settings_of(&entrant) },
@@ -147,41 +83,17 @@ impl Benchmark {
         }
     }
 
-    /// A hash of the names, the bytes and the labels of a machine's clips.
-    pub(super) fn digest(&self, index: usize) -> u64 {
-        *self.digests[index].get_or_init(|| {
-            let Machine { train, test, .. } = &self.dataset.machines[index];
-            let of_entry = |Entry { name, path, .. }: &Entry| {
-                let activity = self.activity.as_ref().and_then(|log| log.activity(path).ok());
-                xxh3_64(
-                    format!("{:?}{:?}{activity:?}", name.iter().collect::<Vec<_>>(), digest_file(path).ok()).as_bytes(),
-                )
-            };
-            let digests: Vec<u64> = train.par_iter().chain(test).map(of_entry).collect();
-            xxh3_64(bytemuck::cast_slice(&digests))
-        })
-    }
-
-    fn is_current(&self, Outcome { task, key, verdicts }: &Outcome) -> bool {
-        self.key(task).is_ok_and(|own| own == *key)
-            && self.find(task).is_ok_and(|(index, _)| self.dataset.machines[index].test.len() == verdicts.len())
-    }
-
-    fn key(&self, task: &Task) -> Result<String> {
-        let (index, entrant) = self.find(task)?;
-        let parts = (env!("CARGO_PKG_VERSION"), task, self.method_record(&entrant)?, self.digest(index));
-        Ok(format!("{:016x}", xxh3_64(&serde_json::to_vec(&parts).map_err(Error::damaged)?)))
-    }
-
-    fn find(&self, task: &Task) -> Result<(usize, Entrant)> {
+    pub(super) fn find(&self, task: &Task) -> Result<(usize, Entrant)> {
         let index = self.dataset.machines.iter().position(|machine| machine.folder == task.machine);
         let entrant = self.entrants().into_iter().find(|entrant| entrant.method.name() == task.method);
         index.zip(entrant).ok_or(Error::InvalidSetting { setting: "task", expected: "one of the benchmark's" })
     }
 
-    fn clips(&self, machine: &Machine, as_log_mels: bool) -> Result<Clips> {
-        if machine.test.is_empty() {
-            return Err(Error::NoTestClips);
+    /// The clips of the task's machine.
+    pub(super) fn clips(&self, task: &Task) -> Result<Clips> {
+        let Machine { train, test, .. } = &self.dataset.machines[self.find(task)?.0];
+        if train.is_empty() {
+            return Err(Error::NoTrainingClips);
         }
         let uses_log = self.entrants().iter().any(|entrant| entrant.method.needs().activity != Labels::Unused);
         let clip = |entry: &Entry| {
@@ -189,21 +101,14 @@ impl Benchmark {
                 self.activity.as_ref().filter(|_| uses_log).map(|log| log.activity(&entry.path)).transpose()?;
             Ok(activity.into_iter().fold(Clip::file(&entry.path).with_section(&entry.section), Clip::with_activity))
         };
-        let mut train = machine.train.iter().chain(&machine.test).map(clip).collect::<Result<Vec<_>>>()?;
-        if as_log_mels {
-            let (front_end, _) = self.template.front_end(&train[..machine.train.len()])?;
-            train = self.template.listener.map(Stage::Reading, &train, |clip| front_end.remember(clip))?;
-        }
-        Ok(Clips { test: train.split_off(machine.train.len()), train })
+        let all = |entries: &[Entry]| entries.iter().map(clip).collect::<Result<_>>();
+        Ok(Clips { train: all(train)?, test: all(test)? })
     }
-}
 
-fn digest_file(path: &Path) -> std::io::Result<u64> {
-    let (mut hash, mut file) = (Xxh3::new(), BufReader::with_capacity(1 << 16, File::open(path)?));
-    while let piece @ [_, ..] = file.fill_buf()? {
-        hash.update(piece);
-        let length = piece.len();
-        file.consume(length);
+    /// The same clips with their log-mels in memory, for several fits.
+    pub(super) fn remember(&self, clips: Clips) -> Result<Clips> {
+        let (front_end, _) = self.template.front_end(&clips.train)?;
+        let all = |clips| self.template.listener.map(Stage::Reading, clips, |clip| front_end.remember(clip));
+        Ok(Clips { train: all(&clips.train)?, test: all(&clips.test)? })
     }
-    Ok(hash.digest())
 }

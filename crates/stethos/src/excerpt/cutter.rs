@@ -71,7 +71,7 @@ impl Cutter<'_> {
         clip: &Clip,
         work: impl Fn(Excerpt) -> Result<T> + Sync,
     ) -> Result<(Vec<T>, Reading)> {
-        let (mut results, mut passed_over, mut silent_windows) = (Vec::new(), None, 0);
+        let (mut results, mut passed_over, mut silences) = (Vec::new(), None, Vec::new());
         let (outcomes, reading) = self.map_runs(clip, |run| {
             let mut outcomes = Vec::new();
             self.excerpts(clip, run, |excerpt| {
@@ -84,10 +84,10 @@ impl Cutter<'_> {
             Ok(outcomes)
         })?;
         for outcome in outcomes.into_iter().flatten() {
-            silent_windows += usize::from(matches!(outcome, Err(Error::NoSignal)));
+            silences.extend(matches!(outcome, Err(Error::NoSignal)).then_some(results.len()));
             results.extend(outcome.map_err(|error| passed_over = Some(error)));
         }
-        passed_over.filter(|_| results.is_empty()).map_or(Ok((results, Reading { silent_windows, ..reading })), Err)
+        passed_over.filter(|_| results.is_empty()).map_or(Ok((results, Reading { silences, ..reading })), Err)
     }
 
     /// Other threads take the runs while this one reads on. When they lag, it does a run itself.

@@ -16,7 +16,7 @@ impl super::Excerpt {
     /// The results for a network's windows that begin at the frames `starts`, in rising order.
     ///
     /// `compute` is asked only for those that `model` has not given for an overlapping excerpt, so a
-    /// result must depend on its window's frames alone.
+    /// result must depend on its window's frames alone, and one `model` must stand for one computation.
     pub(crate) fn per_window<M, T: Clone + Send + 'static>(
         &self,
         model: &M,

@@ -44,7 +44,11 @@ pub(crate) fn open(path: Option<&Path>, listener: &Listener) -> Result<Option<Ar
     let found = match read(path) {
         Ok(found) => found,
         Err(_) if !path.exists() => Snapshots::new(),
-        Err(error) => return listener.notice(format_args!("this fit cannot be resumed: {error}")).map(|()| None),
+        Err(error) => {
+            return listener
+                .notice(format_args!("this fit keeps no checkpoint until that file is moved or deleted: {error}"))
+                .map(|()| None);
+        }
     };
     let contents = Mutex::new(Contents { found, ..Contents::default() });
     Ok(Some(Arc::new(CheckpointFile { path: path.to_owned(), listener: listener.clone(), contents })))

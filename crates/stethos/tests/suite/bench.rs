@@ -52,8 +52,12 @@ impl Tree {
     }
 
     fn submitted(&self) -> Vec<String> {
-        let files = stethos::eval::submission_files(&self.path("out/profile")).unwrap();
-        files.iter().map(|path| path.file_name().unwrap().to_str().unwrap().to_owned()).collect()
+        let names = fs::read_dir(self.path("out/profile"))
+            .unwrap()
+            .map(|entry| entry.unwrap().file_name().into_string().unwrap());
+        let mut names: Vec<String> = names.filter(|name| name.ends_with(".csv")).collect();
+        names.sort();
+        names
     }
 
     fn check_official_score(&self, results: &Results, truth: Option<&Path>) {
@@ -113,7 +117,7 @@ fn an_evaluation_set_gives_a_submission_and_with_its_truth_a_score() {
     tree.add("eval_test/fan/test/section_00_#.wav", 0..4, false);
     tree.add("eval_test/fan/test/section_00_#.wav", 4..8, true);
     let blind = tree.benchmark().run().unwrap();
-    assert_eq!((blind.standings.len(), blind.unlabelled_sections, tree.submitted().len()), (0, 1, 2));
+    assert_eq!((blind.standings.len(), blind.caveats.len(), tree.submitted().len()), (0, 1, 2));
 
     let write_truth = |kind: &str, numbers: &[u64], value: fn(u64) -> u64| {
         let rows: String =
@@ -125,9 +129,11 @@ fn an_evaluation_set_gives_a_submission_and_with_its_truth_a_score() {
     assert!(write_truth("ground_truth_domain", &[0, 1, 2, 3, 4, 5, 6, 7], |number| number % 2).is_err());
     let results = write_truth("ground_truth_data", &[7, 0, 6, 1, 5, 2, 4, 3], |number| number / 4).unwrap();
     tree.check_official_score(&results, Some(&tree.path("")));
-    for (numbers, message) in
-        [(&[0, 1, 2, 3, 4, 5, 6][..], "has no row"), (&[0, 0, 1, 2, 3, 4, 5, 6, 7], "more than once")]
-    {
+    for (numbers, message) in [
+        (&[0, 1, 2, 3, 4, 5, 6][..], "has no row"),
+        (&[0, 0, 1, 2, 3, 4, 5, 6, 7], "more than once"),
+        (&[0, 1, 2, 3, 4, 5, 6, 7, 8], "not among"),
+    ] {
         assert!(
             write_truth("ground_truth_data", numbers, |number| number / 4).unwrap_err().to_string().contains(message)
         );
@@ -190,6 +196,44 @@ fn files_that_no_benchmark_wrote_are_spared() {
         fs::write(tree.path(name), "mine").unwrap();
         assert!(matches!(tree.benchmark().run().unwrap_err().cause(), Error::ForeignOutput));
         assert_eq!(fs::read_to_string(tree.path(name)).unwrap(), "mine");
+    }
+}
+
+#[test]
+fn a_later_run_removes_only_its_own_files_and_one_that_fails_removes_none() {
+    let tree = Tree::new();
+    tree.add_2020("fan");
+    tree.benchmark().seeds(0..2).run().unwrap();
+    fs::write(tree.path("out/profile/anomaly_score_mine_id_00.csv"), "mine").unwrap();
+    tree.benchmark().run().unwrap();
+    assert!(!tree.path("out/profile/seed-1/anomaly_score_fan_id_00.csv").exists());
+    assert_eq!(tree.benchmark().settings(Detector::builder().sample_rate(48_000)).run().unwrap().failures.len(), 1);
+    assert_eq!(tree.submitted(), ["anomaly_score_fan_id_00.csv", "anomaly_score_mine_id_00.csv"]);
+}
+
+#[cfg(unix)]
+#[test]
+fn what_is_amiss_in_a_download_is_named_and_spoils_no_other_score() {
+    let tree = Tree::new();
+    tree.add_2020("dev_data/fan");
+    tree.add("dev_data/fan/test/noise#.wav", 0..1, false);
+    tree.add("dev_data/fan/train/extra/normal_id_00_#.wav", 0..1, false);
+    tree.add("dev_data/fan/train/normal_id_02_#.wav", 0..4, false);
+    tree.add("eval_data/pump/train/normal_id_01_#.wav", 0..4, false);
+    tree.add("eval_data/fan/train/normal_id_01_#.wav", 0..4, false);
+    tree.add("eval_data/fan/test/id_01_#.wav", 0..1, false);
+    std::os::unix::fs::symlink("gone", tree.path("data/eval_data/fan/test/id_01_0001.wav")).unwrap();
+    let fan = tree.path("data/dev_data/fan");
+    fs::copy(fan.join("train/normal_id_00_0000.wav"), fan.join("test/normal_id_00_0009.wav")).unwrap();
+
+    let results = tree.benchmark().run().unwrap();
+    assert!(results.failures.len() == 1 && results.failures[0].task.machine == "eval_data/fan");
+    assert!(results.standings.len() == 1 && results.standings[0].summary.official_score.is_some());
+    let text = results.table(Format::Text);
+    for part in
+        ["left out: 2", "dev_data/fan id_02, eval_data/pump id_01", "normal_id_00_0009.wav of", "without the truth: 1"]
+    {
+        assert!(text.contains(part), "{part}: {text}");
     }
 }
 

@@ -125,3 +125,23 @@ fn padding_and_dropouts_are_no_fault() {
     let died = detector.score(&clip([sound(&fan(), 20.0, 0), vec![0.0; 30 * RATE as usize]].concat())).unwrap();
     approx::assert_abs_diff_eq!(died.silent_seconds, 30.0, epsilon = 1.5);
 }
+
+#[test]
+fn a_long_recording_gets_the_times_of_a_fault_and_no_alarm_from_brief_sounds_around_a_dropout() {
+    let machine = fan().with_severity(6.0);
+    let record = |seconds, fault| machine.record_in_factory(seconds, fault, 0).samples;
+    let detector = Detector::builder().fit([clip(record(400.0, None))]).unwrap();
+    let (mut samples, seconds) = (record(300.0, None), |range: Range<usize>| range.start * 16_000..range.end * 16_000);
+    let faulty = record(300.0, Some(Fault::Bearing));
+    samples[seconds(36..104)].copy_from_slice(&faulty[seconds(36..104)]);
+    samples[seconds(40..100)].fill(0.0);
+    let verdict = detector.score(&clip(samples.clone())).unwrap();
+    assert!(!verdict.anomalous && verdict.stretches.is_empty() && verdict.silent_seconds > 50.0, "{}", verdict.score);
+
+    samples[seconds(200..240)].copy_from_slice(&faulty[seconds(200..240)]);
+    let stretches = detector.score(&clip(samples)).unwrap().stretches;
+    assert!(
+        matches!(&stretches[..], [one] if (190.0..202.0).contains(&one.start) && (238.0..250.0).contains(&one.end)),
+        "{stretches:?}"
+    );
+}

@@ -23,6 +23,9 @@ pub struct ActivityError;
 #[derive(Debug)]
 pub struct ActivityDetector {
     trained: Trained,
+    /// The network without its head: the function f of equation 1.
+    embedder: Frozen,
+    head: Frozen,
     scaling: Scaling,
 }
 
@@ -92,23 +95,38 @@ impl ActivityDetector {
             Example { weight, ..Example::new(scaling.apply(log_mel.window(frames)), target) }
         };
         let trained = Trained::fit(architecture(bands, EMBEDDING)?, RECIPE, training, windows.len(), example)?;
-        Ok(Self { trained, scaling })
+        Self::new(trained, scaling)
     }
 
-    /// The network without its head: the function f of equation 1.
-    pub(super) fn embedder(&self) -> Result<Frozen> {
-        Ok(self.trained.network.freeze_without_head()?)
+    fn new(trained: Trained, scaling: Scaling) -> Result<Self> {
+        Ok(Self {
+            embedder: trained.network.freeze_without_head()?,
+            head: trained.network.freeze_head()?,
+            trained,
+            scaling,
+        })
     }
 
-    /// What `network`, which is this one with or without its head, gives for each window.
-    pub(super) fn run(&self, network: &Frozen, log_mel: &Spectrogram, starts: &[usize]) -> Result<Vec<Vec<f32>>> {
-        Ok(network.map_windows(&self.scaling.apply(log_mel.values()), starts, |_, output| output.to_vec())?)
+    /// For each window, the embeddings of its frames.
+    pub(super) fn embed(&self, log_mel: &Spectrogram, starts: &[usize]) -> Result<Vec<Arc<[f32]>>> {
+        Ok(self.embedder.map_windows(&self.scaling.apply(log_mel.values()), starts, |_, output| output.into())?)
     }
 
-    /// Each window's logits: a pair for each of its frames.
+    /// [`Self::embed`], for a monitor that wants both the activity and a score of the same windows.
+    pub(super) fn embed_once(&self, excerpt: &Excerpt, starts: &[usize]) -> Result<Vec<Arc<[f32]>>> {
+        excerpt.per_window(&self.embedder, starts, |starts| self.embed(excerpt.log_mel(), starts))
+    }
+
+    /// For each window, a pair of logits for each of its frames.
+    fn classify(&self, embeddings: &[Arc<[f32]>]) -> Result<Vec<Vec<f32>>> {
+        let rows: Vec<usize> = (0..embeddings.len() * FRAMES).collect();
+        let logits = self.head.map_windows(&embeddings.concat(), &rows, |_, logits| [logits[0], logits[1]])?;
+        Ok(logits.chunks(FRAMES).map(<[_]>::concat).collect())
+    }
+
     fn logits(&self, excerpt: &Excerpt) -> Result<Vec<Vec<f32>>> {
-        let (network, log_mel) = (&self.trained.frozen, excerpt.log_mel());
-        excerpt.per_window(network, &window_starts(log_mel, FRAMES, 1), |starts| self.run(network, log_mel, starts))
+        let starts = window_starts(excerpt.log_mel(), FRAMES, 1);
+        excerpt.per_window(&self.head, &starts, |starts| self.classify(&self.embed_once(excerpt, starts)?))
     }
 
     pub(super) fn save(&self) -> Result<State> {
@@ -124,7 +142,7 @@ impl ActivityDetector {
         if scaling.means.len() != bands || scaling.gains.len() != bands {
             return Err(Error::damaged("its scaling is for another number of bands"));
         }
-        Ok(Self { trained: Trained::load(architecture(bands, EMBEDDING)?, state)?, scaling })
+        Self::new(Trained::load(architecture(bands, EMBEDDING)?, state)?, scaling)
     }
 }
 
@@ -144,7 +162,7 @@ fn mean_probabilities(windows: &[Vec<f32>], frames: usize) -> Vec<f32> {
 
 impl DetectActivity for ActivityDetector {
     fn probabilities(&self, log_mel: &Spectrogram) -> Result<Vec<f32>> {
-        let windows = self.run(&self.trained.frozen, log_mel, &window_starts(log_mel, FRAMES, 1))?;
+        let windows = self.classify(&self.embed(log_mel, &window_starts(log_mel, FRAMES, 1))?)?;
         Ok(mean_probabilities(&windows, log_mel.frames()))
     }
 

@@ -2,7 +2,6 @@ use std::sync::Arc;
 
 use rand::seq::SliceRandom;
 use stethos_models::activity::{EMBEDDING, FRAMES};
-use stethos_nn::Frozen;
 
 use super::activity::ActivityDetector;
 use super::trained::{list_windows, mean, window_starts};
@@ -23,7 +22,6 @@ pub struct ActivityEmbedding<O> {
 #[derive(Debug)]
 pub struct Embedded<M> {
     detector: Arc<ActivityDetector>,
-    embedder: Frozen,
     outliers: M,
 }
 
@@ -52,7 +50,6 @@ impl<O: OutlierDetector> Method for ActivityEmbedding<O> {
 
     fn fit(&self, healthy: &[&Self::Features], training: &Training) -> Result<Self::Model> {
         let detector = ActivityError.fit(healthy, training)?;
-        let embedder = detector.embedder()?;
         let mut windows = list_windows(healthy.iter().map(|excerpt| window_starts(excerpt.log_mel(), FRAMES, 1)));
         windows.shuffle(&mut training.random("embeddings"));
         windows.truncate(SAMPLED_WINDOWS);
@@ -60,16 +57,16 @@ impl<O: OutlierDetector> Method for ActivityEmbedding<O> {
         let by_clip: Vec<_> = windows.chunk_by(|a, b| a.0 == b.0).collect();
         let embeddings = training.listener.map(Stage::Embedding, &by_clip, |windows| {
             let starts: Vec<usize> = windows.iter().map(|&(_, start)| start).collect();
-            Ok(detector.run(&embedder, healthy[windows[0].0].log_mel(), &starts)?.concat())
+            Ok(detector.embed(healthy[windows[0].0].log_mel(), &starts)?.concat())
         })?;
         let outliers = self.outliers.fit(&embeddings.concat(), EMBEDDING, training)?;
-        Ok(Embedded { detector, embedder, outliers })
+        Ok(Embedded { detector, outliers })
     }
 
     fn score(&self, model: &Self::Model, excerpt: &Self::Features) -> Result<Score> {
         let log_mel = excerpt.log_mel();
-        let scores = excerpt.per_window(&model.embedder, &window_starts(log_mel, FRAMES, 1), |starts| {
-            let embeddings = model.detector.run(&model.embedder, log_mel, starts)?.concat();
+        let scores = excerpt.per_window(model, &window_starts(log_mel, FRAMES, 1), |starts| {
+            let embeddings = model.detector.embed_once(excerpt, starts)?.concat();
             Ok(self.outliers.scores(&model.outliers, &embeddings)?.chunks(FRAMES).map(<[_]>::to_vec).collect())
         })?;
         Ok(mean(&scores.concat()).into())
@@ -81,11 +78,7 @@ impl<O: OutlierDetector> Method for ActivityEmbedding<O> {
 
     fn load(&self, state: &State, bands: usize) -> Result<Self::Model> {
         let detector = ActivityError.load(state, bands)?;
-        Ok(Embedded {
-            embedder: detector.embedder()?,
-            detector,
-            outliers: self.outliers.load(&state.child("outliers"), EMBEDDING)?,
-        })
+        Ok(Embedded { detector, outliers: self.outliers.load(&state.child("outliers"), EMBEDDING)? })
     }
 
     fn activity<'a>(&self, model: &'a Self::Model) -> Option<&'a dyn DetectActivity> {
