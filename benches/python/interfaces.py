@@ -80,6 +80,7 @@ class Catalogue:
 
     def fit(self, method: str, source: Path) -> Job:
         network, epochs, hop, copies = METHODS[method]
+        embeds = method in ("autoencoder-mahalanobis", "activity-gmm", "mobilenet-embedding")
         log = source / "activity.csv" if network == "activity" else None
         command: list[str | Path] = ["fit", source, "-o", self.output / "model", "--method", method]
         detector = stethos.Detector(method, epochs=epochs, threads=THREADS)
@@ -89,7 +90,7 @@ class Catalogue:
             lambda: detector.fit(source, activity=log),
             partial(peer_jobs.fit_gaussian, self.pool, source)
             if method == "profile"
-            else partial(peer_jobs.fit_network, self.pool, self.network(network), epochs, source, hop, copies),
+            else partial(peer_jobs.fit_network, self.pool, self.network(network), epochs, source, hop, copies, embeds),
         )
 
     def score(self, method: str, source: Path) -> Job:

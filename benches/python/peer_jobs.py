@@ -22,7 +22,7 @@ from torch.nn import functional
 
 import networks
 from networks import BANDS, BINS, SPECTRA
-from pipelines import RATE, log_mel_by_hand, mel_of_frames
+from pipelines import RATE, clusters, fitted, log_mel_by_hand, mel_of_frames
 from timing import THREADS
 
 T = TypeVar("T")
@@ -124,8 +124,11 @@ def fit_gaussian(pool: Executor, source: Path) -> LedoitWolf:
     return LedoitWolf(store_precision=False).fit(np.concatenate(over(pool, source, window_means)))
 
 
-def fit_network(pool: Executor, model: Path, epochs: int, source: Path, hop: int, copies: int) -> None:
-    """Trains on four clips in five, `copies` times for the classes that we mix, and scores the fifth."""
+def fit_network(pool: Executor, model: Path, epochs: int, source: Path, hop: int, copies: int, embeds: bool) -> None:
+    """Trains on four clips in five, `copies` times for the classes that we mix, and scores the fifth.
+
+    A method that `embeds` also runs the network over the four; on the activity network it then fits a mixture.
+    """
     build, frames, _, size = NETWORKS[model.stem]
     clips = over(pool, source, log_mel)
     levels, held_out = np.concatenate(clips[len(clips) // 5 :]), clips[: len(clips) // 5]
@@ -142,8 +145,10 @@ def fit_network(pool: Executor, model: Path, epochs: int, source: Path, hop: int
             optimiser.zero_grad()
             functional.mse_loss(output, batch if model.stem == "autoencoder" else torch.rand_like(output)).backward()
             optimiser.step()
-    for clip in held_out:
+    for clip in clips if embeds else held_out:
         sum(outputs(model, THREADS, clip))
+    if embeds and model.stem == "activity":
+        fitted(np.resize(clusters(2 * frames * len(starts), np.float32), (frames * len(starts), 64)))
 
 
 def lsa_gain(prior: np.ndarray, posterior: np.ndarray) -> np.ndarray:

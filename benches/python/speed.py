@@ -13,11 +13,22 @@ import networks
 import pipelines
 from jobs import FLAC_CLIPS, Jobs, command_line
 from networks import BANDS, BINS, FRAMES, SPECTRA, inference, step
-from timing import THREADS, Peers, Result, race, workload
+from timing import THREADS, Peers, Result, in_turns, race, workload
 
 GEMM_OPERATIONS = 2 * 1536 * 128 * 128 * 32
 # Twice the multiply-adds of the networks that do no less arithmetic here than in the peers.
-OPERATIONS = {"autoencoder-clip": 2 * 309 * (1280 * BANDS + 100_352), "deep-xi-clip": 2 * SPECTRA * 1_933_824}
+OPERATIONS = {
+    "gemm": GEMM_OPERATIONS,
+    "autoencoder-clip": 2 * 309 * (1280 * BANDS + 100_352),
+    "deep-xi-clip": 2 * SPECTRA * 1_933_824,
+}
+# The same for the kernels alone. Winograd's form has 42 products where the direct one has 180.
+KERNELS = {
+    "kernel-pointwise": 2 * 32 * 512 * 16 * 16 * 96,
+    "kernel-depthwise": 2 * 32 * 512 * 96 * 9 * 25,
+    "kernel-conv3x3": 2 * 64 * 32 * 42 * 32 * 32 * 12,
+    "kernel-time-conv": 2 * SPECTRA * 192 * 64 * 40,
+}
 
 NETWORKS: dict[str, Callable[[], Peers]] = {
     "autoencoder-step": lambda: step(networks.autoencoder(), (512, 5 * BANDS), functional.mse_loss),
@@ -66,14 +77,21 @@ def peaks(jobs: Jobs) -> dict[str, Callable[[], float]]:
 
 def report(jobs: Jobs, pool: Executor, wanted: Callable[[str], bool]) -> None:
     rows = races(jobs, pool)
+
+    def share(operations: int, milliseconds: float) -> str:
+        best_rate = GEMM_OPERATIONS / min(rows["gemm"]().ours, rows["gemm"]().theirs)
+        return f"{operations / milliseconds / best_rate:.0%} of {best_rate / 1e6:.0f} GFLOP/s"
+
     print("| Work | Ours, ms | Peer, ms | Ratio | Quickest peer | Share of the best GEMM rate |\n" + "|---" * 6 + "|")
     for name in filter(wanted, rows):
-        result, share = rows[name](), ""
-        if name in OPERATIONS:
-            best_rate = GEMM_OPERATIONS / min(rows["gemm"]().ours, rows["gemm"]().theirs)
-            share = f"{OPERATIONS[name] / result.ours / best_rate:.0%} of {best_rate / 1e6:.0f} GFLOP/s"
+        result = rows[name]()
         times = f"{result.ours:.2f} | {result.theirs:.2f} | {result.theirs / result.ours:.1f}"
-        print(f"| {name} | {times} | {result.peer} | {share} |", flush=True)
+        own_share = share(OPERATIONS[name], result.ours) if name in OPERATIONS else ""
+        print(f"| {name} | {times} | {result.peer} | {own_share} |", flush=True)
+    for name in filter(wanted, KERNELS):
+        with workload(jobs.binaries, name, jobs.scratch) as ours:
+            [milliseconds] = in_turns([ours])
+        print(f"| {name} | {milliseconds:.2f} | | | | {share(KERNELS[name], milliseconds)} |", flush=True)
     if wanted("monitor-rate"):
         print(f"\nmonitor, an hour at 16 kHz: {3600 / jobs.monitor_seconds(60):.0f}x real time on one core")
     print("\n| Job | Peak, MB |\n|---|---|")

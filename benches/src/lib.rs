@@ -2,6 +2,7 @@
 
 mod features;
 mod jobs;
+mod kernels;
 mod mixture;
 mod networks;
 mod recordings;
@@ -24,7 +25,11 @@ pub type Setup = fn(&Path) -> Result<Work>;
 pub const WORKLOADS: &[(&str, Setup)] = &[
     ("log-mel", features::log_mel),
     ("decode-log-mel", features::decode_log_mel),
-    ("gemm", |_| networks::gemm()),
+    ("gemm", |_| kernels::gemm()),
+    ("kernel-pointwise", |_| kernels::pointwise()),
+    ("kernel-depthwise", |_| kernels::depthwise()),
+    ("kernel-conv3x3", |_| kernels::conv3x3()),
+    ("kernel-time-conv", |_| kernels::time_conv()),
     ("autoencoder-step", |_| networks::autoencoder_step()),
     ("autoencoder-clip", |_| networks::autoencoder_clip()),
     ("activity-step", |_| networks::activity_step()),

@@ -22,11 +22,6 @@ fn setting(variable: &str, usual: usize) -> usize {
     std::env::var(variable).ok().and_then(|value| value.parse().ok()).unwrap_or(usual)
 }
 
-/// 1,536 rows through 32 square layers of 128, all in the cache: the best case for a matrix product.
-pub(crate) fn gemm() -> Result<Work> {
-    windows((0..32).fold(Architecture::for_windows(1, 128), |layers, _| layers.dense(128)).build()?, 1536)
-}
-
 pub(crate) fn autoencoder_step() -> Result<Work> {
     step(autoencoder::architecture(autoencoder::FRAMES, bands())?, autoencoder::RECIPE, autoencoder::FRAMES)
 }
@@ -56,8 +51,13 @@ pub(crate) fn deep_xi_step() -> Result<Work> {
 }
 
 pub(crate) fn deep_xi_clip() -> Result<Work> {
-    let network = Network::new(deep_xi::Size::default().architecture(BINS)?, 0)?;
-    let (mut stream, spectra) = (Stream::new(network.freeze()?.into())?, noise(SPECTRA * BINS, 0));
+    sequence(deep_xi::Size::default().architecture(BINS)?)
+}
+
+/// The outputs for the frames of ten seconds.
+pub(crate) fn sequence(architecture: Architecture) -> Result<Work> {
+    let spectra = noise(SPECTRA * architecture.bands(), 0);
+    let mut stream = Stream::new(Network::new(architecture, 0)?.freeze()?.into())?;
     work(move || {
         let mut output = Vec::with_capacity(spectra.len());
         stream.push(&spectra, &mut output)?;
@@ -77,12 +77,13 @@ fn step(architecture: Architecture, recipe: Recipe, frames: usize) -> Result<Wor
 }
 
 fn clip(architecture: Architecture) -> Result<Work> {
-    windows(architecture, FRAMES)
+    windows(architecture, FRAMES, 1)
 }
 
-/// The output for every window of so many frames.
-fn windows(architecture: Architecture, frames: usize) -> Result<Work> {
-    let starts: Vec<usize> = (0..=frames - architecture.window().context("the network reads no windows")?).collect();
+/// The output for the windows in so many frames, `hop` apart.
+pub(crate) fn windows(architecture: Architecture, frames: usize, hop: usize) -> Result<Work> {
+    let starts: Vec<usize> =
+        (0..=frames - architecture.window().context("the network reads no windows")?).step_by(hop).collect();
     let bands = architecture.bands();
     let (frozen, frames) = (Network::new(architecture, 0)?.freeze()?, noise(frames * bands, 0));
     work(move || Ok(frozen.map_windows(&frames, &starts, |_, output| black_box(output).len())?))

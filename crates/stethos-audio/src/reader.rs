@@ -71,6 +71,11 @@ impl Reader {
         self.decoder.channels()
     }
 
+    /// Whether the file needs a codec, which makes it several times slower to read.
+    pub fn is_compressed(&self) -> bool {
+        self.decoder.is_compressed()
+    }
+
     /// The length according to the header. It may be wrong, so use it for display only.
     pub fn seconds_hint(&self) -> Option<f64> {
         self.decoder.seconds_hint()

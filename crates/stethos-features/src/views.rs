@@ -1,6 +1,10 @@
 //! A spectrogram pooled over time, in three ways that between them show most faults.
+//!
+//! The loops are inlined into `dispatch!`, so that each instruction set gets its own vectorised copy.
 
 use std::ops::Range;
+
+use fearless_simd::{Level, dispatch};
 
 use crate::Spectrogram;
 
@@ -57,7 +61,13 @@ impl Pooling {
 
     /// Like [`Pooling::new`], in this one's memory.
     pub fn refilled(mut self, log_mel: &Spectrogram, mask: Option<&[bool]>) -> Option<Self> {
-        let Self { bands, cells, groups, numbers, low_pass, scratch: [peaks, levels] } = &mut self;
+        dispatch!(Level::new(), _ => self.fill(log_mel, mask));
+        (!self.numbers.is_empty()).then_some(self)
+    }
+
+    #[inline(always)]
+    fn fill(&mut self, log_mel: &Spectrogram, mask: Option<&[bool]>) {
+        let Self { bands, cells, groups, numbers, low_pass, scratch: [peaks, levels] } = self;
         select_frames(log_mel, mask, numbers);
         *bands = Self::kept_bands(log_mel.bands());
         cells.clear();
@@ -79,7 +89,6 @@ impl Pooling {
         }
         band_means(log_mel.values(), log_mel.bands(), levels);
         *low_pass = find_cliff(levels, *bands);
-        (!numbers.is_empty()).then_some(self)
     }
 
     /// The first band that a codec's or a resampler's low-pass filter touches, if one has emptied the top
@@ -119,6 +128,11 @@ impl Pooling {
 
     /// Takes the views of all frames, or of one of the [`quarters`](Self::quarters), into `views`.
     pub fn take_views(&mut self, quarter: Option<usize>, views: &mut Views) {
+        dispatch!(Level::new(), _ => self.pool(quarter, views))
+    }
+
+    #[inline(always)]
+    fn pool(&mut self, quarter: Option<usize>, views: &mut Views) {
         let (cells, bands, Views { steady, onset, flutter }) =
             (rows(&self.cells, self.bands, self.stretch(quarter)), self.bands, views);
         band_means(cells, bands, steady);
@@ -135,6 +149,11 @@ impl Pooling {
 
     /// Takes the flutter view alone: the energy in an undecimated Haar transform.
     pub fn take_flutter(&mut self, quarter: Option<usize>, flutter: &mut Vec<f32>) {
+        dispatch!(Level::new(), _ => self.pool_flutter(quarter, flutter))
+    }
+
+    #[inline(always)]
+    fn pool_flutter(&mut self, quarter: Option<usize>, flutter: &mut Vec<f32>) {
         let (groups, stretch) = (self.bands.min(GROUPS), self.stretch(quarter));
         let [smooth, next] = &mut self.scratch;
         rows(&self.groups, groups, stretch).clone_into(smooth);
@@ -155,9 +174,11 @@ impl Pooling {
     /// The spectrogram's frame at which `bands` rise most, beyond what the whole spectrum shares.
     pub fn sharpest_rise(&self, bands: Range<usize>) -> usize {
         let (mut heights, mut means) = (Vec::with_capacity(self.frames()), Vec::new());
-        band_means(&self.cells, self.bands, &mut means);
-        each_rise(&self.cells, &means, &mut Default::default(), |_, rises| {
-            heights.push(mean(rises.get(bands.clone())) - 0.5 * mean(Some(rises)));
+        dispatch!(Level::new(), _ => {
+            band_means(&self.cells, self.bands, &mut means);
+            each_rise(&self.cells, &means, &mut Default::default(), |_, rises| {
+                heights.push(mean(rises.get(bands.clone())) - 0.5 * mean(Some(rises)));
+            });
         });
         self.numbers[position_of_largest(heights)]
     }
@@ -197,6 +218,7 @@ fn select_frames(log_mel: &Spectrogram, mask: Option<&[bool]>, numbers: &mut Vec
 
 /// Hands over each frame with its rise above the mean of earlier ones. The frame just before overlaps
 /// it and is left out. Before the start stands the mean of all.
+#[inline(always)]
 fn each_rise(
     cells: &[f32],
     means: &[f32],
@@ -227,6 +249,7 @@ fn refill(values: &mut Vec<f32>, length: usize, value: f32) {
     values.resize(length, value);
 }
 
+#[inline(always)]
 fn band_means(cells: &[f32], bands: usize, means: &mut Vec<f32>) {
     refill(means, bands, 0.0);
     for frame in cells.chunks_exact(bands) {
@@ -246,11 +269,13 @@ fn find_cliff(levels: &[f32], kept: usize) -> Option<usize> {
 }
 
 /// Unlike `f32::max`, this is one vector instruction. No value here is NaN.
+#[inline(always)]
 fn larger(a: f32, b: f32) -> f32 {
     if a > b { a } else { b }
 }
 
 /// Eight sums side by side, which the compiler may not arrange by itself.
+#[inline(always)]
 fn sum(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
     let ((chunks, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
     for chunk in chunks {

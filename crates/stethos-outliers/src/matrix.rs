@@ -1,5 +1,4 @@
 use linfa_linalg::cholesky::Cholesky;
-use linfa_linalg::triangular::{SolveTriangularInplace, UPLO};
 use ndarray::{Array1, Array2, ArrayView2};
 
 use crate::error::{Error, Result, check_values};
@@ -59,8 +58,23 @@ pub(crate) fn add_to_diagonal(matrix: &mut Array2<f64>, amount: f64) {
 pub(crate) fn whitener(covariance: ArrayView2<'_, f64>) -> Result<Array2<f64>> {
     covariance
         .cholesky()
-        .and_then(|factor| factor.solve_triangular_into(Array2::eye(factor.nrows()), UPLO::Lower))
         .ok()
+        .and_then(|factor| invert_lower(&factor))
         .filter(|whitener| whitener.iter().all(|value| value.is_finite()))
         .ok_or(Error::NotPositiveDefinite)
+}
+
+/// Row by row. linfa's solver walks down columns and over the zeros, and took most of the time of a small fit.
+fn invert_lower(factor: &Array2<f64>) -> Option<Array2<f64>> {
+    let size = factor.nrows();
+    let mut inverse = vec![0.0; size * size];
+    for (index, weights) in factor.rows().into_iter().enumerate() {
+        let (above, rest) = inverse.split_at_mut(index * size);
+        rest[index] = 1.0;
+        for (column, (earlier, weight)) in above.chunks_exact(size).zip(weights).enumerate() {
+            rest.iter_mut().zip(&earlier[..=column]).for_each(|(value, earlier)| *value -= weight * earlier);
+        }
+        rest[..=index].iter_mut().for_each(|value| *value /= weights[index]);
+    }
+    Array2::from_shape_vec((size, size), inverse).ok()
 }

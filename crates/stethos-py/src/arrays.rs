@@ -1,17 +1,33 @@
 //! NumPy arrays, read in place by the thread that needs their values.
 
 use numpy::ndarray::{ArrayView2, ArrayView3, Axis};
-use numpy::{Element, PyReadonlyArray3};
+use numpy::{Element, PyArray3, PyArrayMethods, PyReadonlyArray3};
 use pyo3::prelude::*;
 use stethos::audio::{self, MAX_SAMPLES_IN_MEMORY, Origin};
 
 /// Clips × rows × columns, with any strides. Python converts all other types to one of these.
-#[derive(FromPyObject)]
 pub(crate) enum Batch<'py> {
     F32(PyReadonlyArray3<'py, f32>),
     I16(PyReadonlyArray3<'py, i16>),
     F64(PyReadonlyArray3<'py, f64>),
     I32(PyReadonlyArray3<'py, i32>),
+}
+
+impl<'py> FromPyObject<'_, 'py> for Batch<'py> {
+    type Error = PyErr;
+
+    /// The derived form would make an exception for each type that the array is not, which is slow for small pieces.
+    fn extract(array: Borrowed<'_, 'py, PyAny>) -> PyResult<Self> {
+        Ok(if let Ok(array) = array.cast::<PyArray3<f32>>() {
+            Self::F32(array.try_readonly()?)
+        } else if let Ok(array) = array.cast::<PyArray3<i16>>() {
+            Self::I16(array.try_readonly()?)
+        } else if let Ok(array) = array.cast::<PyArray3<f64>>() {
+            Self::F64(array.try_readonly()?)
+        } else {
+            Self::I32(array.extract()?)
+        })
+    }
 }
 
 /// One clip of a batch: samples × channels, or frames × bands.

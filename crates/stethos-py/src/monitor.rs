@@ -1,6 +1,6 @@
 //! A monitor that owns its detector.
 
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::Arc;
 
 use pyo3::prelude::*;
 use serde_json::json;
@@ -27,8 +27,7 @@ self_cell::self_cell! {
 
 #[pyclass(module = "stethos._native")]
 pub(crate) struct Monitor {
-    /// Python's classes must be `Sync`. The lock itself is never taken.
-    monitor: Mutex<Owning>,
+    monitor: Owning,
     /// What an interrupted call has heard waits here for the next one.
     heard: Vec<Observation>,
     cost: Cost,
@@ -49,7 +48,10 @@ impl Monitor {
             Owning::try_new(model.detector.clone(), |detector| stethos::Monitor::new(detector, sample_rate, section))
         };
         let monitor = Job::default().run(py, threads, || start().or_raise())?;
-        Ok(Self { monitor: Mutex::new(monitor), heard: Vec::new(), cost: model.cost, threads })
+        // An autoencoder takes less for a window than waking a thread does for the pieces that fill it.
+        let is_light =
+            model.detector.method().starts_with("autoencoder") && model.detector.front_end().denoiser().is_none();
+        Ok(Self { monitor, heard: Vec::new(), cost: if is_light { Cost::Light } else { model.cost }, threads })
     }
 
     fn push(&mut self, py: Python<'_>, samples: Batch<'_>) -> PyResult<Vec<String>> {
@@ -78,8 +80,8 @@ impl Monitor {
         self.call(py, 0, |monitor, heard, _| monitor.finish(|observation| heard.push(observation)).or_raise())
     }
 
-    fn seconds(&mut self) -> f64 {
-        self.monitor.get_mut().unwrap_or_else(PoisonError::into_inner).with_dependent(|_, monitor| monitor.seconds())
+    fn seconds(&self) -> f64 {
+        self.monitor.with_dependent(|_, monitor| monitor.seconds())
     }
 }
 
@@ -92,7 +94,7 @@ impl Monitor {
         work: impl FnOnce(&mut Borrowing<'_>, &mut Vec<Observation>, &Job) -> PyResult<()> + Send,
     ) -> PyResult<Vec<String>> {
         let (job, heard) = (Job::default(), &mut self.heard);
-        let owning = self.monitor.get_mut().unwrap_or_else(PoisonError::into_inner);
+        let owning = &mut self.monitor;
         let work = || owning.with_dependent_mut(|_, monitor| work(monitor, heard, &job));
         job.run_sized(py, self.cost.is_brief(samples), self.threads, work)?;
         Ok(self.heard.drain(..).map(to_json).collect())

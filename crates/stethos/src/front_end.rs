@@ -4,6 +4,7 @@ use stethos_audio::{Channel, Reader, Warning};
 use stethos_features::{LogMel, MelSettings, Spectrogram};
 
 use crate::clip::Source;
+use crate::read_ahead::read_at;
 use crate::{Clip, Denoiser, Error, Result};
 
 /// Sound in memory goes on in pieces too, so that later stages need no more room than for a file.
@@ -138,11 +139,9 @@ impl FrontEnd {
                 audio.warnings().to_vec()
             }
             Source::SoundFile(path) => {
-                let mut reader = Reader::open(path, self.channel, Some(needed))?;
-                check(reader.source_rate())?;
-                while let Some(samples) = reader.next_piece()? {
-                    pass_on(samples)?;
-                }
+                let mut reader = Reader::open(path, self.channel, None)?;
+                check(reader.rate())?;
+                read_at(&mut reader, needed, pass_on)?;
                 reader.warnings().to_vec()
             }
         };

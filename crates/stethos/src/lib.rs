@@ -20,6 +20,7 @@ mod mix;
 mod model_file;
 mod monitor;
 mod output;
+mod read_ahead;
 mod reason;
 mod verdict;
 

@@ -48,9 +48,9 @@ impl Container {
         }
     }
 
-    /// Whether `declared_frames` has been checked against the file.
-    pub(super) fn length_is_certain(&self) -> bool {
-        matches!(self.packets, Packets::Pcm(_))
+    /// If not, `declared_frames` has been checked against the file.
+    pub(super) fn is_compressed(&self) -> bool {
+        !matches!(self.packets, Packets::Pcm(_))
     }
 
     fn uncompressed(data: PcmData) -> Self {

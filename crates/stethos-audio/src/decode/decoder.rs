@@ -8,7 +8,7 @@ use symphonia::core::packet::Packet;
 
 use super::container::Container;
 use super::guard::guarded;
-use super::pcm_format::split_16_bit;
+use super::pcm_format::split_common;
 use crate::limits::{check_channels, check_rate, check_samples};
 use crate::{Error, Origin, Result, Warning};
 
@@ -64,13 +64,17 @@ impl Decoder {
         self.channels
     }
 
+    pub(crate) fn is_compressed(&self) -> bool {
+        self.container.is_compressed()
+    }
+
     pub(crate) fn seconds_hint(&self) -> Option<f64> {
         self.container.declared_frames.map(|frames| self.seconds(frames))
     }
 
     /// The true length, for which a compressed file has to be decoded.
     pub(crate) fn measure_seconds(mut self) -> Result<f64> {
-        if let Some(seconds) = self.seconds_hint().filter(|_| self.container.length_is_certain()) {
+        if let Some(seconds) = self.seconds_hint().filter(|_| !self.is_compressed()) {
             return Ok(seconds);
         }
         let mut frames = 0;
@@ -95,7 +99,7 @@ impl Decoder {
         while let Some(packet) = self.container.next_packet(&self.path)? {
             self.check_continuity(&packet)?;
             let rate = guarded(&self.path, || {
-                if let Some(rate) = split_16_bit(&self.container.codec, &packet, &mut self.block) {
+                if let Some(rate) = split_common(&self.container.codec, &packet, &mut self.block) {
                     return Ok(rate);
                 }
                 let decoded = self.codec.decode(&packet)?;

@@ -48,20 +48,40 @@ impl PcmFormat {
     }
 }
 
-/// Fills `planes` from a packet of the commonest encoding, and gives its rate. `None` for any other.
+/// Fills `planes` from a packet of one of the common WAV encodings, and gives its rate. `None` for any other.
 ///
-/// symphonia's decoder goes sample by sample, which is a quarter of the time that scoring such a file takes.
-pub(super) fn split_16_bit(codec: &AudioCodecParameters, packet: &Packet, planes: &mut Vec<Vec<f32>>) -> Option<u32> {
-    let channels = codec.channels.as_ref().filter(|_| codec.codec == codecs::CODEC_ID_PCM_S16LE)?.count();
-    let (samples, value) = (packet.data.as_chunks().0, |bytes: &[u8; 2]| f32::from_sample(i16::from_le_bytes(*bytes)));
+/// symphonia's decoder goes sample by sample, which is a quarter to a half of the time that scoring such a file takes.
+pub(super) fn split_common(codec: &AudioCodecParameters, packet: &Packet, planes: &mut Vec<Vec<f32>>) -> Option<u32> {
+    let (bytes, channels) = (&*packet.data, codec.channels.as_ref()?.count());
+    match codec.codec {
+        codecs::CODEC_ID_PCM_S16LE => {
+            split(bytes, channels, planes, |sample| f32::from_sample(i16::from_le_bytes(sample)))
+        }
+        codecs::CODEC_ID_PCM_S24LE => {
+            split(bytes, channels, planes, |[low, middle, high]| {
+                i32::from_le_bytes([0, low, middle, high]) as f32 / -(i32::MIN as f32)
+            });
+        }
+        codecs::CODEC_ID_PCM_F32LE => split(bytes, channels, planes, f32::from_le_bytes),
+        _ => return None,
+    }
+    codec.sample_rate
+}
+
+fn split<const BYTES: usize>(
+    bytes: &[u8],
+    channels: usize,
+    planes: &mut Vec<Vec<f32>>,
+    value: impl Fn([u8; BYTES]) -> f32,
+) {
+    let samples = bytes.as_chunks().0;
     planes.resize_with(channels, Vec::new);
     for (channel, plane) in planes.iter_mut().enumerate() {
         plane.clear();
         match channels {
             // Without a stride, this vectorises.
-            1 => plane.extend(samples.iter().map(value)),
-            _ => plane.extend(samples.chunks_exact(channels).map(|frame| value(&frame[channel]))),
+            1 => plane.extend(samples.iter().map(|&sample| value(sample))),
+            _ => plane.extend(samples.chunks_exact(channels).map(|frame| value(frame[channel]))),
         }
     }
-    codec.sample_rate
 }

@@ -52,11 +52,11 @@ def as_batch(array: Array, axes: list[str]) -> Array:
     if is_log_mel and array.dtype.kind != "f":
         raise InputError(f"a log-mel holds decibels as floats, not {array.dtype}")
     order = _LOG_MEL_AXES if is_log_mel else _SOUND_AXES
-    ordered = _with_native_type(array).transpose([axes.index(name) for name in order if name in axes])
+    ordered = with_native_type(array).transpose([axes.index(name) for name in order if name in axes])
     return ordered[tuple(slice(None) if name in axes else None for name in order)]
 
 
-def _with_native_type(array: Array) -> Array:
+def with_native_type(array: Array) -> Array:
     dtype = array.dtype
     if dtype in _NATIVE_TYPES and array.flags.aligned:
         return array

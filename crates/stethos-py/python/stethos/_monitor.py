@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from . import _native
-from ._arrays import Array, as_batch
+from ._arrays import Array, with_native_type
 from ._detector import Detector
 from ._verdicts import Reason, with_reason
 from .errors import InputError
@@ -41,7 +41,7 @@ class Monitor:
         samples = np.asarray(samples)
         if samples.ndim == 0 or samples.shape[1:] not in ((), (1,)):
             raise InputError(f"a monitor takes one channel, not the shape {samples.shape}; pass samples[:, channel]")
-        return _to_events(self._native.push(as_batch(samples.reshape(-1), ["samples"])))
+        return _to_events(self._native.push(with_native_type(samples).reshape(1, -1, 1)))
 
     def gap(self) -> list[Event]:
         """Say that samples were lost here. No window will span the break."""

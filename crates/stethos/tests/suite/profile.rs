@@ -145,3 +145,16 @@ fn a_long_recording_gets_the_times_of_a_fault_and_no_alarm_from_brief_sounds_aro
         "{stretches:?}"
     );
 }
+
+#[test]
+fn a_long_file_of_another_rate_scores_as_its_samples_do_on_any_number_of_threads() {
+    let (detector, folder) =
+        (Detector::builder().fit(clips(&fan(), None, 0..4)).unwrap(), tempfile::tempdir().unwrap());
+    let (path, samples) = (folder.path().join("long.wav"), sound(&fan(), 90.0, 9));
+    stethos::audio::write_wav(&path, &samples, 24_000).unwrap();
+    let expected = detector.score(&Clip::from_samples(samples, 24_000).unwrap()).unwrap();
+    for threads in [1, 3] {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build().unwrap();
+        assert_eq!(pool.install(|| detector.score(&Clip::file(&path))).unwrap(), expected);
+    }
+}
