@@ -9,12 +9,12 @@ from functools import cache, partial
 from pathlib import Path
 
 import soundfile
+import threadpoolctl
+import torch
 
 import peer_jobs
 import recordings
 import stethos
-import threadpoolctl
-import torch
 from jobs import Jobs, command_line
 from peer_jobs import over
 from pipelines import RATE, workers

@@ -90,8 +90,12 @@ def in_layout(network: nn.Module, x: Tensor) -> tuple[nn.Module, Tensor]:
     return network.to(memory_format=torch.channels_last), x.contiguous(memory_format=torch.channels_last)
 
 
+def batch(usual: int) -> int:
+    return int(os.environ.get("STETHOS_BATCH", usual))
+
+
 def step(network: nn.Module, shape: tuple[int, ...], loss: Callable[[Tensor, Tensor], Tensor]) -> Peers:
-    network, x = in_layout(network, torch.rand(int(os.environ.get("STETHOS_BATCH", shape[0])), *shape[1:]))
+    network, x = in_layout(network, torch.rand(batch(shape[0]), *shape[1:]))
     target = torch.rand_like(network(x))
     optimiser = torch.optim.Adam(network.parameters(), fused=True)
 
@@ -131,9 +135,9 @@ def inference(network: nn.Module, shape: tuple[int, ...], batches: list[int]) ->
         return torch.inference_mode()(lambda: [network(part) for part in parts])
 
     peers: Peers = {}
-    for batch in batches:
-        peers[f"ONNX Runtime, batch {batch}"] = with_runtime([part.numpy() for part in x.split(batch)])
-        peers[f"PyTorch, batch {batch}"] = with_torch(laid_out.split(batch))
+    for size in batches:
+        peers[f"ONNX Runtime, batch {size}"] = with_runtime([part.numpy() for part in x.split(size)])
+        peers[f"PyTorch, batch {size}"] = with_torch(laid_out.split(size))
     return peers
 
 

@@ -16,11 +16,15 @@ from networks import BANDS, BINS, FRAMES, SPECTRA, inference, step
 from timing import THREADS, Peers, Result, in_turns, race, workload
 
 GEMM_OPERATIONS = 2 * 1536 * 128 * 128 * 32
-# Twice the multiply-adds of the networks that do no less arithmetic here than in the peers.
+AUTOENCODER_WEIGHTS, DEEP_XI_WEIGHTS = 1280 * BANDS + 100_352, 1_933_824
+# Twice the multiply-adds of the networks that do no less arithmetic here than in the peers. A step takes
+# three products for each weight, but two in the first layer.
 OPERATIONS = {
     "gemm": GEMM_OPERATIONS,
-    "autoencoder-clip": 2 * 309 * (1280 * BANDS + 100_352),
-    "deep-xi-clip": 2 * SPECTRA * 1_933_824,
+    "autoencoder-step": 2 * networks.batch(512) * (3 * AUTOENCODER_WEIGHTS - 640 * BANDS),
+    "autoencoder-clip": 2 * 309 * AUTOENCODER_WEIGHTS,
+    "deep-xi-step": 2 * networks.batch(8) * SPECTRA * (3 * DEEP_XI_WEIGHTS - 256 * BINS),
+    "deep-xi-clip": 2 * SPECTRA * DEEP_XI_WEIGHTS,
 }
 # The same for the kernels alone. Winograd's form has 42 products where the direct one has 180.
 KERNELS = {

@@ -127,7 +127,7 @@ impl FrontEnd {
         let needed = self.settings().sample_rate;
         let check = |rate| if rate < needed { Err(Error::RateTooLow { rate, needed }) } else { Ok(()) };
         let mut count = 0;
-        let mut pass_on = |samples: &[f32]| {
+        let pass_on = |samples: &[f32]| {
             count += samples.len();
             on_samples(samples)
         };

@@ -38,7 +38,7 @@ impl Excerpt {
     }
 
     /// Like [`Excerpt::active`], but only where labels will be there in scoring too. A method for
-    /// which labels are [optional](Labels::Optional) should look at these frames alone.
+    /// which labels are [optional](crate::Labels::Optional) should look at these frames alone.
     pub fn judged(&self) -> Option<&[bool]> {
         self.active().filter(|_| self.labelled_to_score)
     }
@@ -50,7 +50,7 @@ impl Excerpt {
         border(bands.start)..border(bands.end)
     }
 
-    /// The clip's section, for a method that [needs](Needs::sections) it.
+    /// The clip's section, for a method that [needs](crate::Needs::sections) it.
     pub fn section(&self) -> Option<&str> {
         self.section.as_deref()
     }

@@ -8,7 +8,6 @@ use std::sync::{Mutex, PoisonError};
 ///
 /// Each entry is a model's address, with a map from a window's first frame to its result.
 #[derive(Debug, Default)]
-#[cfg_attr(not(feature = "networks"), expect(dead_code, reason = "only networks have windows of their own"))]
 pub(crate) struct Overlap(Mutex<BTreeMap<usize, Box<dyn Any + Send>>>);
 
 #[cfg_attr(not(feature = "networks"), expect(dead_code, reason = "only networks have windows of their own"))]

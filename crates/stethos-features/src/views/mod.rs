@@ -2,29 +2,27 @@
 //!
 //! The loops are inlined into `dispatch!`, so that each instruction set gets its own vectorised copy.
 
+mod selection;
+mod slices;
+
 use std::ops::Range;
 
 use fearless_simd::{Level, dispatch};
 
+use self::selection::{find_cliff, select_frames};
+use self::slices::{band_means, larger, mean, position_of_largest, refill, rows, sum};
 use crate::Spectrogram;
 
 /// Resamplers and codecs roll off just under the Nyquist frequency, so the top bands are left out.
 const KEPT_SHARE: f64 = 0.96;
 /// Cells further under the loudest are raised to this level, which tames digital silence.
 const RANGE_DB: f32 = 80.0;
-/// Frames left out at each end, where codecs pad and recorders click: an eighth of a second.
-const EDGE: usize = 4;
-/// Digital silence in up to one frame in this many is a dropout. More is a gated machine's pause.
-const DROPOUT_ONE_IN: usize = 5;
 /// Fewer frames are repeated up to this, so that every time scale has a value.
 const FEWEST_FRAMES: usize = 24;
 /// The frames that a rise is measured against: half a second.
 const PAST: usize = 16;
 /// High enough that a machine's few own events outweigh the many frames between them.
 const RISE_POWER: i32 = 4;
-/// A fall of this many dB within a few bands, with nothing above it, is a filter's work and no machine's.
-const CLIFF_DB: f32 = 25.0;
-const CLIFF_WIDTH: usize = 4;
 const GROUPS: usize = 16;
 const SCALES: [usize; 4] = [1, 2, 4, 8];
 
@@ -200,22 +198,6 @@ impl Pooling {
     }
 }
 
-/// Lists the frames to pool, repeating them if they are too few.
-fn select_frames(log_mel: &Spectrogram, mask: Option<&[bool]>, numbers: &mut Vec<usize>) {
-    let (frames, edge) = (log_mel.frames(), EDGE.min(log_mel.frames() / 4));
-    let is_silent = |frame: usize| Spectrogram::is_silence(log_mel.frame(frame));
-    let has_dropouts = (1..=frames / DROPOUT_ONE_IN).contains(&(0..frames).filter(|&frame| is_silent(frame)).count());
-    // The two frames to each side of a silent one hold the cut.
-    let is_cut = |frame: usize| has_dropouts && (frame.saturating_sub(2)..frames.min(frame + 3)).any(is_silent);
-    numbers.clear();
-    numbers.extend(
-        (edge..frames - edge).filter(|&frame| mask.is_none_or(|mask| mask.get(frame) == Some(&true)) && !is_cut(frame)),
-    );
-    while (1..FEWEST_FRAMES).contains(&numbers.len()) {
-        numbers.extend_from_within(..numbers.len().min(FEWEST_FRAMES - numbers.len()));
-    }
-}
-
 /// Hands over each frame with its rise above the mean of earlier ones. The frame just before overlaps
 /// it and is left out. Before the start stands the mean of all.
 #[inline(always)]
@@ -238,56 +220,4 @@ fn each_rise(
         }
         on_frame(frame, rises);
     }
-}
-
-fn rows(values: &[f32], width: usize, rows: Range<usize>) -> &[f32] {
-    &values[rows.start * width..rows.end * width]
-}
-
-fn refill(values: &mut Vec<f32>, length: usize, value: f32) {
-    values.clear();
-    values.resize(length, value);
-}
-
-#[inline(always)]
-fn band_means(cells: &[f32], bands: usize, means: &mut Vec<f32>) {
-    refill(means, bands, 0.0);
-    for frame in cells.chunks_exact(bands) {
-        means.iter_mut().zip(frame).for_each(|(sum, level)| *sum += level);
-    }
-    means.iter_mut().for_each(|sum| *sum /= (cells.len() / bands) as f32);
-}
-
-/// The band at which the mean `levels` begin to fall for good, if that is well within the `kept` ones.
-fn find_cliff(levels: &[f32], kept: usize) -> Option<usize> {
-    let fall = |band: usize| {
-        let below = levels[band.saturating_sub(2 * CLIFF_WIDTH)..band].iter().copied().fold(f32::MAX, f32::min);
-        below - levels[band + CLIFF_WIDTH..].iter().copied().fold(f32::MIN, larger)
-    };
-    let end = kept.saturating_sub(CLIFF_WIDTH / 2).min(levels.len().saturating_sub(CLIFF_WIDTH));
-    (levels.len() * 3 / 4..end).find(|&band| fall(band) > CLIFF_DB)
-}
-
-/// Unlike `f32::max`, this is one vector instruction. No value here is NaN.
-#[inline(always)]
-fn larger(a: f32, b: f32) -> f32 {
-    if a > b { a } else { b }
-}
-
-/// Eight sums side by side, which the compiler may not arrange by itself.
-#[inline(always)]
-fn sum(values: &[f32], term: impl Fn(f32) -> f32) -> f32 {
-    let ((chunks, rest), mut sums) = (values.as_chunks::<8>(), [0.0; 8]);
-    for chunk in chunks {
-        sums.iter_mut().zip(chunk).for_each(|(sum, &value)| *sum += term(value));
-    }
-    sums.into_iter().chain(rest.iter().map(|&value| term(value))).sum()
-}
-
-fn mean(values: Option<&[f32]>) -> f32 {
-    values.map_or(0.0, |values| sum(values, |value| value) / values.len().max(1) as f32)
-}
-
-fn position_of_largest(values: impl IntoIterator<Item = f32>) -> usize {
-    values.into_iter().enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).map_or(0, |(position, _)| position)
 }
