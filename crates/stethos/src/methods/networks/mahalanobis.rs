@@ -29,9 +29,8 @@ pub struct DomainGaussians {
     gaussians: Vec<Gaussian>,
 }
 
-/// A window's frames less their rebuilt values.
-fn residuals<'a>(excerpt: &'a Excerpt, start: usize, rebuilt: &'a [f32]) -> impl Iterator<Item = f32> + 'a {
-    excerpt.log_mel().window(start..start + FRAMES).iter().zip(rebuilt).map(|(level, rebuilt)| level - rebuilt)
+fn residuals(levels: &[f32], rebuilt: &[f32]) -> impl Iterator<Item = f32> {
+    levels.iter().zip(rebuilt).map(|(level, rebuilt)| level - rebuilt)
 }
 
 fn domain(excerpt: &Excerpt) -> Domain {
@@ -63,7 +62,9 @@ impl Method for SelectiveMahalanobis {
         let scatter = |clips: &&[&Excerpt]| {
             let mut scatter = Scatter::new(bands);
             for clip in *clips {
-                let windows = |start, rebuilt: &[f32]| residuals(clip, start, rebuilt).collect::<Vec<_>>();
+                let windows = |start, rebuilt: &[f32]| {
+                    residuals(clip.log_mel().window(start..start + FRAMES), rebuilt).collect::<Vec<_>>()
+                };
                 scatter.add(&map_all_windows(&autoencoder.frozen, clip, windows)?.concat())?;
             }
             Ok(scatter)
@@ -77,9 +78,17 @@ impl Method for SelectiveMahalanobis {
     }
 
     fn score(&self, model: &Self::Model, excerpt: &Self::Features) -> Result<Score> {
-        let window = |start, rebuilt: &[f32]| residuals(excerpt, start, rebuilt).collect();
-        let frames = mean_row(&map_all_windows(&model.autoencoder.frozen, excerpt, window)?);
-        let mean = mean_row(&frames.chunks_exact(excerpt.log_mel().bands()).map(Arc::from).collect::<Vec<_>>());
+        let window = |start, rebuilt: &[f32]| {
+            let (frames, bands) = (excerpt.log_mel().window(start..start + FRAMES), excerpt.log_mel().bands());
+            let mut mean = vec![0.0; bands];
+            for (frame, rebuilt) in frames.chunks_exact(bands).zip(rebuilt.chunks_exact(bands)) {
+                mean.iter_mut()
+                    .zip(residuals(frame, rebuilt))
+                    .for_each(|(mean, residual)| *mean += residual / FRAMES as f32);
+            }
+            mean.into()
+        };
+        let mean = mean_row(&map_all_windows(&model.autoencoder.frozen, excerpt, window)?);
         Ok(model.gaussians.iter().map(|gaussian| gaussian.distance(&mean)).fold(f64::NAN, f64::min).into())
     }
 
