@@ -28,9 +28,14 @@ impl Device {
                 // The default is a stream for each thread, with no order between them, and work here changes threads.
                 candle_core::Device::new_cuda_with_stream(0)
                     .map(Some)
-                    .map_err(|cause| Error::NoGpu { reason: cause.to_string() })
+                    .map_err(|cause| Error::NoGpu { reason: first_line(&cause) })
             }
             Self::Cuda => Err(Error::NoGpu { reason: "this build lacks the feature `cuda`".to_owned() }),
         }
     }
+}
+
+/// Under `RUST_BACKTRACE`, candle's errors go on with a backtrace.
+fn first_line(error: &candle_core::Error) -> String {
+    error.to_string().lines().next().unwrap_or_default().to_owned()
 }

@@ -1,7 +1,7 @@
 //! Fitting a profile by folds, scoring with it, and storing it.
 
 use std::array::from_fn;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, LazyLock, OnceLock};
 
 use rayon::prelude::*;
 use stethos_features::{Pooling, Views};
@@ -30,13 +30,16 @@ pub(super) struct Member {
     pub(super) weight: usize,
 }
 
+type Unpack = Box<dyn FnOnce() -> Vec<Member> + Send>;
+
 #[derive(Debug)]
 pub struct Model {
     gaussians: Gaussians,
     probes: Probes,
     shortness: Shortness,
     scale: Scale,
-    members: Vec<Member>,
+    /// A loaded model unpacks them only for an update, since that would slow the start of every score.
+    members: LazyLock<Vec<Member>, Unpack>,
     /// Each member's score under Gaussians that had not seen it. A loaded model has none.
     held_out: Vec<f64>,
     /// For the steady and onset views. Only a reason needs them.
@@ -94,6 +97,7 @@ impl Model {
         let tally = Tally::new(&weighted.collect::<Vec<_>>());
         let held_out = raws.iter().map(|&raw| tally.scale(Some(raw)).fuse(raw)).collect();
         let (gaussians, scale) = (fits.swap_remove(count), tally.scale(None));
+        let members = LazyLock::<_, Unpack>::new(Box::new(|| members));
         Ok(Self { gaussians, probes, shortness, scale, members, held_out, locators: Default::default() })
     }
 
@@ -109,7 +113,7 @@ impl Model {
         let weighted = self
             .held_out
             .iter()
-            .zip(&self.members)
+            .zip(self.members())
             .flat_map(|(&score, member)| std::iter::repeat_n(score, member.weight));
         (!self.held_out.is_empty()).then(|| HeldOut { scores: weighted.collect(), excerpts: self.members.len() })
     }
@@ -159,21 +163,27 @@ impl Model {
         let lengths = Pooling::view_lengths(bands);
         let gaussian =
             |view: usize| Ok::<_, Error>(LevelGaussian::from_parts(state.f64s(VIEWS[view])?, lengths[view])?);
-        let member = |(values, &[group, weight]): (&[f32], &[f64; 2])| Member {
-            summary: Summary::from_values(values, bands).into(),
-            group: group as u32 as usize,
-            weight: (weight as usize).clamp(1, KEPT_MEMBERS),
-        };
-        let summaries = state.f32s("summaries")?.chunks_exact(Summary::length(bands));
+        state.f32s("summaries").and(state.f64s("groups_and_weights"))?;
+        let stored = state.clone();
         let [usual_frames] = state.numbers("usual_frames")?;
         Ok(Self {
             gaussians: Gaussians([gaussian(0)?, gaussian(1)?, gaussian(2)?]),
             probes: Probes::new(lengths[0]),
             shortness: Shortness { usual_frames, shares: state.numbers("chance_shares")? },
             scale: Scale { centres: state.numbers("centres")?, units: state.numbers("units")? },
-            members: summaries.zip(state.f64s("groups_and_weights")?.as_chunks().0).map(member).collect(),
+            members: LazyLock::new(Box::new(move || unpack(&stored, bands).unwrap_or_default())),
             held_out: Vec::new(),
             locators: Default::default(),
         })
     }
+}
+
+fn unpack(state: &State, bands: usize) -> Result<Vec<Member>> {
+    let member = |(values, &[group, weight]): (&[f32], &[f64; 2])| Member {
+        summary: Summary::from_values(values, bands).into(),
+        group: group as u32 as usize,
+        weight: (weight as usize).clamp(1, KEPT_MEMBERS),
+    };
+    let summaries = state.f32s("summaries")?.chunks_exact(Summary::length(bands));
+    Ok(summaries.zip(state.f64s("groups_and_weights")?.as_chunks().0).map(member).collect())
 }
