@@ -83,10 +83,15 @@ impl DeepXi {
 
     /// Moves the network to another device.
     pub fn on(self, device: Device) -> Result<Self> {
-        if device == self.network.device() {
+        if device == self.device() {
             return Ok(self);
         }
         Self::new(self.size, self.sample_rate, self.mapping, self.network.on(device))
+    }
+
+    /// Where the network runs.
+    pub fn device(&self) -> Device {
+        self.network.device()
     }
 
     /// The shape of the network.

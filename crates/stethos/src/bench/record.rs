@@ -58,8 +58,7 @@ impl Benchmark {
 
     pub(super) fn method_record(&self, entrant: &Entrant) -> Result<MethodRecord> {
         let settings = serde_json::to_value(self.settings_of(entrant)).and_then(serde_json::from_value);
-        let mut settings: BTreeMap<String, Value> = settings.map_err(Error::damaged)?;
-        settings.remove("seed");
+        let settings = settings.map_err(Error::damaged)?;
         let denoiser = self
             .template
             .denoiser

@@ -76,7 +76,6 @@ impl Benchmark {
         let rule = if needs.single_fit { ThresholdRule::Gamma } else { ThresholdRule::Calibrated };
         let per_section = !needs.sections && (!needs.single_fit || self.dataset.layout == Layout::Mimii);
         Settings {
-            seed: 0,
             threshold: settings.threshold.or(Some(rule)),
             per_section: settings.per_section.or(Some(per_section)),
             ..settings

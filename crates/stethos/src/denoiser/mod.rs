@@ -61,6 +61,10 @@ impl Denoiser {
     /// The same denoiser, with its network on another device. A loaded one is on the CPU.
     pub fn on(&self, device: Device) -> Result<Self> {
         device.check()?;
+        #[cfg(feature = "networks")]
+        if self.0.network().is_some_and(|network| network.device() == device.for_networks()) {
+            return Ok(self.clone());
+        }
         Self::restore(self.header(), &self.state()?.on(device))
     }
 

@@ -81,9 +81,8 @@ impl DenoiserBuilder {
         for (what, kept) in [("signal", signals.thinned_to()), ("noise", noise.thinned_to())] {
             if let Some(kept) = kept {
                 let minutes = kept / settings.sample_rate as usize / 60;
-                self.listener.tell(Event::Notice(&format!(
-                    "to bound the memory, a random {minutes} minutes of the {what} are used"
-                )))?;
+                self.listener
+                    .notice(format_args!("to bound the memory, a random {minutes} minutes of the {what} are used"))?;
             }
         }
         let noise: Vec<_> = noise.into_pieces().map(|piece| ("noise", piece)).collect();

@@ -18,6 +18,8 @@ pub enum ThresholdRule {
 /// The plain values that shape a model. `None` stands for the default.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
 pub(crate) struct Settings {
+    /// A benchmark records its seeds apart from the settings that they share.
+    #[serde(skip)]
     pub(crate) seed: u64,
     pub(crate) epochs: Option<usize>,
     pub(crate) learning_rate: Option<f32>,

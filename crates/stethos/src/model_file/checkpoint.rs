@@ -8,7 +8,7 @@ use stethos_nn::{Checkpoints, Snapshot};
 
 use super::container;
 use crate::event::Listener;
-use crate::{Error, Event, Result, State};
+use crate::{Error, Result, State};
 
 const KIND: &str = "checkpoint";
 
@@ -78,7 +78,7 @@ fn write(path: &Path, snapshots: &Snapshots) -> Result<()> {
 impl CheckpointFile {
     fn notice(&self, notice: &str) {
         // A wish to stop is heard again at the next step.
-        let _ = self.listener.tell(Event::Notice(notice));
+        let _ = self.listener.notice(notice);
     }
 }
 
